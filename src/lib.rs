@@ -1,0 +1,8 @@
+//! Read and write ASDF files: a YAML tree followed by binary array blocks.
+
+pub mod error;
+pub mod parallel;
+pub mod storage;
+pub mod sys;
+
+pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,72 @@
+//! Spreads work over threads that live for one call.
+//!
+//! A pool would be cheaper by some 50 µs a call, but its threads do not survive `fork()`.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use crate::Result;
+
+thread_local! {
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// How many threads a call may use: the cores at hand, capped by `ASDF_NUM_THREADS`.
+///
+/// It is 1 inside [`for_each`], so that nested work does not multiply the threads.
+pub fn threads() -> usize {
+    // Not a `OnceLock`, which a `fork()` could copy in its locked state.
+    static CORES: AtomicUsize = AtomicUsize::new(0);
+    if IS_WORKER.get() {
+        return 1;
+    }
+    if CORES.load(Relaxed) == 0 {
+        CORES.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
+    }
+    let cap = std::env::var("ASDF_NUM_THREADS").ok().and_then(|text| text.trim().parse().ok());
+    CORES.load(Relaxed).min(cap.filter(|&cap| cap > 0).unwrap_or(usize::MAX))
+}
+
+/// Runs `work` on every item, in order of starting, and stops at the first error.
+pub fn for_each<I>(items: I, work: impl Fn(I::Item) -> Result<()> + Sync) -> Result<()>
+where
+    I: IntoIterator<IntoIter: Send>,
+{
+    let mut items = items.into_iter();
+    let most = items.size_hint().1.unwrap_or(usize::MAX);
+    let count = if most > 1 { threads().min(most) } else { 1 };
+    if count == 1 {
+        return items.try_for_each(work);
+    }
+    let queue = Mutex::new(Ok(items));
+    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let next = || lock().as_mut().ok()?.next();
+    let drain = || {
+        IS_WORKER.set(true);
+        if let Err(error) = std::iter::from_fn(next).try_for_each(&work) {
+            *lock() = Err(error);
+        }
+        IS_WORKER.set(false);
+    };
+    thread::scope(|scope| {
+        for _ in 1..count {
+            // If no thread can be had, this one does the work.
+            let _ = thread::Builder::new().spawn_scoped(scope, drain);
+        }
+        drain();
+    });
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
+}
+
+/// Runs `work` on every item and gives the results in the items' order.
+pub fn map<I, T: Send>(items: I, work: impl Fn(I::Item) -> Result<T> + Sync) -> Result<Vec<T>>
+where
+    I: IntoIterator<IntoIter: ExactSizeIterator + Send>,
+{
+    let items = items.into_iter();
+    let mut results: Vec<Option<T>> = (0..items.len()).map(|_| None).collect();
+    for_each(items.zip(&mut results), |(item, slot)| work(item).map(|done| *slot = Some(done)))?;
+    Ok(results.into_iter().flatten().collect())
+}

@@ -1,0 +1,94 @@
+//! Where bytes come from and go to.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+
+pub use bytes::Bytes;
+
+use crate::{ErrorKind, Result};
+
+/// The destination of a write. Offsets count from the first byte written.
+pub trait Sink {
+    /// Appends `bytes`.
+    fn write(&mut self, bytes: &[u8]) -> Result<()>;
+
+    /// How many bytes have been written.
+    fn position(&self) -> u64;
+
+    /// Whether [`Sink::patch`] works. If so, a block's header can follow its data in time.
+    fn can_patch(&self) -> bool {
+        false
+    }
+
+    /// Overwrites bytes that were written before.
+    fn patch(&mut self, _offset: u64, _bytes: &[u8]) -> Result<()> {
+        Err(ErrorKind::InvalidArgument.because("the output cannot seek"))
+    }
+
+    /// Says that about `additional` more bytes will follow.
+    fn reserve(&mut self, _additional: u64) {}
+}
+
+impl Sink for Vec<u8> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.try_reserve(bytes.len()).map_err(|error| ErrorKind::OutOfMemory.because(error))?;
+        self.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn position(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn can_patch(&self) -> bool {
+        true
+    }
+
+    fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+}
+
+/// An empty file, a pipe or a device as a [`Sink`]. Small writes are gathered until `flush`.
+#[derive(Debug)]
+pub struct FileSink {
+    out: std::io::BufWriter<fs::File>,
+    position: u64,
+    is_regular: bool,
+}
+
+impl FileSink {
+    /// Writes to `file`, which stands at its start.
+    pub fn new(file: fs::File) -> Result<Self> {
+        let is_regular = file.metadata()?.is_file();
+        Ok(Self { out: std::io::BufWriter::with_capacity(64 << 10, file), position: 0, is_regular })
+    }
+
+    /// Passes on what was gathered, and lends the file.
+    pub fn flush(&mut self) -> Result<&fs::File> {
+        self.out.flush()?;
+        Ok(self.out.get_ref())
+    }
+}
+
+impl Sink for FileSink {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.out.write_all(bytes)?;
+        self.position += bytes.len() as u64;
+        Ok(())
+    }
+
+    fn position(&self) -> u64 {
+        self.position
+    }
+
+    fn can_patch(&self) -> bool {
+        self.is_regular
+    }
+
+    fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        Ok(self.flush()?.write_all_at(bytes, offset)?)
+    }
+}
