@@ -1,5 +1,6 @@
 //! Read and write ASDF files: a YAML tree followed by binary array blocks.
 
+pub mod capi;
 pub mod error;
 pub mod parallel;
 pub mod storage;
