@@ -1,7 +1,10 @@
 //! Read and write ASDF files: a YAML tree followed by binary array blocks.
 
+pub mod block;
 pub mod capi;
+pub mod codec;
 pub mod error;
+pub mod framing;
 pub mod parallel;
 pub mod storage;
 pub mod sys;

@@ -2,10 +2,14 @@
 //!
 //! A pool would be cheaper by some 50 µs a call, but its threads do not survive `fork()`.
 
+mod in_order;
+
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
+
+pub use in_order::in_order;
 
 use crate::Result;
 
@@ -69,4 +73,18 @@ where
     let mut results: Vec<Option<T>> = (0..items.len()).map(|_| None).collect();
     for_each(items.zip(&mut results), |(item, slot)| work(item).map(|done| *slot = Some(done)))?;
     Ok(results.into_iter().flatten().collect())
+}
+
+/// Runs `background` on another thread, if one may be used, while this one runs `foreground`.
+pub fn beside<A: Send, B>(
+    background: impl Fn() -> A + Sync,
+    foreground: impl FnOnce() -> B,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let spawn = || thread::Builder::new().spawn_scoped(scope, &background).ok();
+        let helper = (threads() > 1).then(spawn).flatten();
+        let second = foreground();
+        let first = helper.map_or_else(|| Ok(background()), thread::ScopedJoinHandle::join);
+        (first.unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
 }

@@ -1,0 +1,228 @@
+//! Writes the blocks of a file, with compression, hashing and output going on at once.
+
+use std::sync::Arc;
+
+use super::checksum::{Digest, WORTH_A_THREAD, digests};
+use super::writer::pad;
+use super::{Block, BlockWriter, Header};
+use crate::codec::{Codec, Encoded, Piece};
+use crate::storage::Sink;
+use crate::{Result, parallel};
+
+/// For a smaller block, patching the checksum in costs more than hashing it beforehand.
+const WORTH_A_PATCH: usize = 32 << 10;
+
+/// Compressing fewer bytes takes less time than starting a thread does.
+const WORTH_COMPRESSING_APART: usize = 64 << 10;
+
+/// A block, and how to write it.
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    /// The block.
+    pub block: Arc<Block>,
+    /// `None` writes it as stored, with its checksum. `Some` decodes it and encodes it anew.
+    pub recode: Option<Option<Codec>>,
+    /// `None` keeps its own padding. `Some` pads it with zeros to this size, if it is smaller.
+    pub allocated_size: Option<u64>,
+}
+
+impl From<Arc<Block>> for Outgoing {
+    /// The block as it is stored.
+    fn from(block: Arc<Block>) -> Self {
+        Self { block, recode: None, allocated_size: None }
+    }
+}
+
+impl Outgoing {
+    fn allocate(&self, used: u64) -> u64 {
+        self.allocated_size.map_or(used + self.block.padding, |size| size.max(used))
+    }
+}
+
+/// How a block gets to the sink.
+enum Route<'a> {
+    /// The stored bytes are at hand. `needs_digest` says that the header lacks its checksum.
+    Copy { header: Header, stored: &'a [u8], needs_digest: bool },
+    /// The data is at hand.
+    Compress(Codec, &'a [u8]),
+    /// The data must be decoded first.
+    Transcode,
+}
+
+impl<'a> Route<'a> {
+    fn choose(outgoing: &'a Outgoing, is_last: bool, checksums: bool) -> Result<Self> {
+        let block = &outgoing.block;
+        if let Some(codec) = outgoing.recode {
+            codec.map_or(Ok(()), Codec::expect_encoder)?;
+            block.check()?;
+        }
+        let (mut header, stored, is_fresh) = match (outgoing.recode, block.ready()) {
+            (None, _) => (
+                Header { data_size: block.data_size(), ..block.header },
+                block.stored()?,
+                block.is_fresh,
+            ),
+            (Some(None), Some(data)) => (Header::new([0; 4], 0, data.len() as u64), data, true),
+            (Some(Some(codec)), Some(data)) => return Ok(Self::Compress(codec, data)),
+            (Some(_), None) => return Ok(Self::Transcode),
+        };
+        let stays_streamed = block.is_streamed() && is_last;
+        if stays_streamed {
+            header.flags |= Header::STREAMED;
+            (header.allocated_size, header.used_size, header.data_size) = (0, 0, 0);
+        } else {
+            header.flags &= !Header::STREAMED;
+            header.used_size = stored.len() as u64;
+            header.allocated_size = outgoing.allocate(header.used_size);
+        }
+        if !checksums {
+            header.checksum = [0; 16];
+        }
+        // A streamed block may still grow, so it gets its checksum when it becomes an ordinary one.
+        let needs_digest = checksums && !stays_streamed && (is_fresh || block.is_streamed());
+        Ok(Self::Copy { header, stored, needs_digest })
+    }
+
+    fn to_compress(&self) -> Option<(Codec, &'a [u8])> {
+        if let Self::Compress(codec, data) = *self { Some((codec, data)) } else { None }
+    }
+
+    fn to_hash(&self) -> Option<&'a [u8]> {
+        if let Self::Copy { stored, needs_digest: true, .. } = *self { Some(stored) } else { None }
+    }
+
+    /// Puts the checksum into the header, and gives that.
+    fn seal(&mut self, digest: Digest) -> Option<Header> {
+        let Self::Copy { header, .. } = self else { return None };
+        header.checksum = digest;
+        Some(*header)
+    }
+}
+
+/// Writes `blocks` and gives their offsets. Without `checksums`, every block gets none.
+///
+/// A streamed block stays streamed if it is last and is not to be compressed. Then no index may
+/// follow. If the sink cannot patch, each block that is encoded is held in memory until its end.
+pub fn write_all(sink: &mut dyn Sink, blocks: &[Outgoing], checksums: bool) -> Result<Vec<u64>> {
+    let choose = |(index, block)| Route::choose(block, index + 1 == blocks.len(), checksums);
+    let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
+    let known_size = |route: &Route| match route {
+        Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len() as u64),
+        _ => 0,
+    };
+    let headers = (blocks.len() * Header::WRITTEN_LEN) as u64;
+    sink.reserve(routes.iter().map(known_size).fold(headers, u64::saturating_add));
+
+    // Large blocks are hashed while they are written, and their headers patched afterwards.
+    let unhashed =
+        || routes.iter().enumerate().filter_map(|(index, route)| Some((index, route.to_hash()?)));
+    let large_total: usize =
+        unhashed().map(|(_, stored)| stored.len()).filter(|&len| len >= WORTH_A_PATCH).sum();
+    let threads = parallel::threads();
+    let overlaps = sink.can_patch() && threads > 1 && large_total >= WORTH_A_THREAD;
+    let is_late = |(_, stored): &(usize, &[u8])| overlaps && stored.len() >= WORTH_A_PATCH;
+    let (late, late_bytes): (Vec<_>, Vec<_>) = unhashed().filter(is_late).unzip();
+    let (early, early_bytes): (Vec<_>, Vec<_>) = unhashed().filter(|block| !is_late(block)).unzip();
+    for (index, digest) in early.into_iter().zip(digests(&early_bytes, threads)) {
+        routes[index].seal(digest);
+    }
+    if late.is_empty() {
+        return write_routes(sink, blocks, &routes, checksums);
+    }
+    let (late_digests, offsets) = parallel::beside(
+        || digests(&late_bytes, threads - 1),
+        || write_routes(sink, blocks, &routes, checksums),
+    );
+    let offsets = offsets?;
+    for (index, digest) in late.into_iter().zip(late_digests) {
+        if let Some(header) = routes[index].seal(digest) {
+            sink.patch(offsets[index], &header.to_bytes())?;
+        }
+    }
+    Ok(offsets)
+}
+
+fn write_routes(
+    sink: &mut dyn Sink,
+    blocks: &[Outgoing],
+    routes: &[Route],
+    checksums: bool,
+) -> Result<Vec<u64>> {
+    let mut run = Run { sink, checksums, offsets: Vec::with_capacity(blocks.len()), open: None };
+    // Transcoding uses the threads itself. Between such blocks, they compress ahead of the sink.
+    let is_alone = |route: &Route| matches!(route, Route::Transcode);
+    for group in routes.chunk_by(|a, b| !is_alone(a) && !is_alone(b)) {
+        let first = run.offsets.len();
+        let to_compress = || {
+            (first..).zip(group).filter_map(|(index, route)| Some((index, route.to_compress()?)))
+        };
+        let mut pieces = to_compress().flat_map(|(index, (codec, data))| {
+            codec.cut(data, 0, true).map(move |piece| (index, piece))
+        });
+        let encode = |(index, piece)| Ok((index, Piece::encode(piece)?));
+        let mut take = |(index, encoded): (usize, Encoded)| {
+            run.write_until(index, blocks, routes)?;
+            run.push(&blocks[index], &encoded)
+        };
+        if to_compress().map(|(_, (_, data))| data.len()).sum::<usize>() < WORTH_COMPRESSING_APART {
+            pieces.try_for_each(|piece| take(encode(piece)?))?;
+        } else {
+            parallel::in_order(pieces, encode, take)?;
+        }
+        run.write_until(first + group.len(), blocks, routes)?;
+    }
+    Ok(run.offsets)
+}
+
+/// How far a write has come.
+struct Run<'a> {
+    sink: &'a mut dyn Sink,
+    checksums: bool,
+    /// Of the blocks that were begun.
+    offsets: Vec<u64>,
+    /// The block whose compressed pieces are arriving.
+    open: Option<BlockWriter>,
+}
+
+impl Run<'_> {
+    /// Writes the blocks before number `end` that were not begun. None of them comes in pieces.
+    fn write_until(&mut self, end: usize, blocks: &[Outgoing], routes: &[Route]) -> Result<()> {
+        for index in self.offsets.len()..end {
+            match routes[index] {
+                Route::Copy { header, stored, .. } => {
+                    self.offsets.push(self.sink.position());
+                    self.sink.write(&header.to_bytes())?;
+                    self.sink.write(stored)?;
+                    pad(self.sink, &header)?;
+                }
+                _ => {
+                    let outgoing = &blocks[index];
+                    let mut writer = self.begin(outgoing)?;
+                    outgoing.block.visit(|bytes| writer.write(self.sink, bytes))?;
+                    writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, outgoing: &Outgoing, encoded: &Encoded) -> Result<()> {
+        let mut writer = self.open.take().map_or_else(|| self.begin(outgoing), Ok)?;
+        writer.push(self.sink, encoded)?;
+        if encoded.piece.is_last {
+            writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
+        } else {
+            self.open = Some(writer);
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, outgoing: &Outgoing) -> Result<BlockWriter> {
+        self.offsets.push(self.sink.position());
+        BlockWriter::new(
+            outgoing.recode.flatten(),
+            Some(outgoing.block.data_size()),
+            self.checksums,
+        )
+    }
+}
