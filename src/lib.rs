@@ -8,5 +8,6 @@ pub mod framing;
 pub mod parallel;
 pub mod storage;
 pub mod sys;
+pub mod tree;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,168 @@
+//! The `<<` key. It stays in its mapping as written, and reads see a cached, merged list.
+
+use std::sync::OnceLock;
+use std::{mem, slice};
+
+use foldhash::{HashMap, HashSet};
+
+use super::keys::KeyIndex;
+use super::{Entry, Form, Kind, MAX_MERGED_ENTRIES, NodeId, Tree};
+
+/// A mapping's entries as Python has them: merged ones first, each key once.
+#[derive(Debug)]
+pub(super) struct Merged {
+    pub entries: Vec<Entry>,
+    pub index: OnceLock<KeyIndex>,
+    /// The mappings and entries that were looked at to make it.
+    cost: usize,
+}
+
+impl Tree {
+    /// The merged list of a mapping that has a `<<` key.
+    #[inline]
+    pub(super) fn merged(&self, mapping: NodeId) -> Option<&Merged> {
+        Some(self.view(mapping)?.merged.as_ref()?.get_or_init(|| self.merge(mapping)))
+    }
+
+    /// Whether the node is `<<` as an instruction, not as a string.
+    #[inline]
+    pub(super) fn is_merge_key(&self, key: NodeId) -> bool {
+        self.has_text(key, "<<")
+            && match self.tag(key) {
+                None => matches!(self.spelling(key), Some((Form::Plain, _))),
+                Some(tag) => tag == "tag:yaml.org,2002:merge",
+            }
+    }
+
+    /// What an entry merges, strongest first; `None` for an ordinary entry.
+    fn sources<'a>(&'a self, (key, value): &'a Entry) -> Option<&'a [NodeId]> {
+        match self.kind(*value) {
+            _ if !self.is_merge_key(*key) => None,
+            Kind::Mapping => Some(slice::from_ref(value)),
+            Kind::Sequence => Some(self.items(*value)),
+            Kind::Scalar => None,
+        }
+    }
+
+    /// Whether the entry brings in others, and is hidden from reads.
+    pub(super) fn merges(&self, entry: &Entry) -> bool {
+        self.sources(entry).is_some()
+    }
+
+    /// All that a mapping merges directly, strongest first.
+    fn all_sources(&self, mapping: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
+        self.own_entries(mapping)
+            .iter()
+            .rev()
+            .filter_map(|entry| self.sources(entry))
+            .flatten()
+            .copied()
+    }
+
+    /// `mapping` and all that it draws on, once each: strongest first, or else in the order in
+    /// which their keys appear.
+    fn contributors(
+        &self,
+        mapping: NodeId,
+        strongest_first: bool,
+        cost: &mut usize,
+    ) -> Vec<NodeId> {
+        let (mut order, mut seen) = (Vec::new(), HashSet::default());
+        let mut stack = vec![(mapping, false)];
+        while let Some((node, expanded)) = stack.pop() {
+            if expanded {
+                order.push(node);
+            } else if seen.insert(node) {
+                let sources = self.all_sources(node).map(|source| (source, false));
+                if strongest_first {
+                    order.push(node);
+                    stack.extend(sources.rev().inspect(|_| *cost += 1));
+                } else {
+                    stack.push((node, true));
+                    stack.extend(sources);
+                }
+            }
+        }
+        order
+    }
+
+    #[cold]
+    fn merge(&self, mapping: NodeId) -> Box<Merged> {
+        let ordinary = |node| self.own_entries(node).iter().filter(|entry| !self.merges(entry));
+        // Keys that are containers have no text, and equal only themselves.
+        let identity = |key| self.text(key).ok_or(key);
+        let mut cost = 0;
+        let mut winners = HashMap::default();
+        for node in self.contributors(mapping, true, &mut cost) {
+            cost += self.own_entries(node).len();
+            for entry in ordinary(node).rev() {
+                winners.entry(identity(entry.0)).or_insert(*entry);
+            }
+        }
+        let mut entries = Vec::with_capacity(winners.len());
+        let in_order = self.contributors(mapping, false, &mut cost).into_iter().flat_map(ordinary);
+        entries.extend(in_order.filter_map(|entry| winners.remove(&identity(entry.0))));
+        Box::new(Merged { entries, index: OnceLock::new(), cost })
+    }
+
+    /// Starts to merge for a mapping that has a `<<` key, once its sources are complete.
+    pub(super) fn start_merging(&mut self, mapping: NodeId) {
+        self.ensure_view(mapping);
+        if let Some(view) = self.view_mut(mapping) {
+            view.merged = Some(OnceLock::new());
+        }
+        self.merging.push(mapping);
+        let lists = self.own_entries(mapping).iter().filter(|entry| self.is_merge_key(entry.0));
+        let mut sources: Vec<_> = lists.map(|entry| entry.1).collect();
+        while let Some(source) = sources.pop() {
+            // A list that many mappings merge is gone through once.
+            if !mem::replace(&mut self.node_mut(source).merge_source, true) {
+                sources.extend(self.items(source));
+            }
+        }
+    }
+
+    /// Merges every mapping now, and returns the one that goes over the limit, if any does.
+    pub(super) fn merge_all(&self) -> Option<NodeId> {
+        let mut cost = 0;
+        self.merging.iter().copied().find(|&mapping| {
+            cost += self.merged(mapping).map_or(0, |merged| merged.cost);
+            cost > MAX_MERGED_ENTRIES
+        })
+    }
+
+    /// Drops the merged lists that an edit of `container` has made stale.
+    #[inline]
+    pub(super) fn forget_merges(&mut self, container: NodeId) {
+        if self.node(container).merge_source {
+            (0..self.merging.len()).for_each(|at| self.forget_merged(self.merging[at]));
+        } else {
+            self.forget_merged(container);
+        }
+    }
+
+    fn forget_merged(&mut self, mapping: NodeId) {
+        if let Some(merged) = self.view_mut(mapping).and_then(|view| view.merged.as_mut()) {
+            merged.take();
+        }
+    }
+
+    /// If `key` would show through from a source, makes all merged entries the mapping's own.
+    pub(super) fn stop_inheriting(&mut self, mapping: NodeId, key: &str) {
+        let Some(merged) = self.merged(mapping) else { return };
+        if self.all_sources(mapping).all(|source| self.get(source, key).is_none()) {
+            return;
+        }
+        let children: Vec<_> =
+            merged.entries.iter().flat_map(|&(key, value)| [key, value]).collect();
+        let former: Vec<_> = self.children(mapping).collect();
+        former.into_iter().for_each(|child| self.release(mapping, child));
+        if let Some(view) = self.view_mut(mapping) {
+            *view = Default::default();
+        }
+        self.fill(mapping, &children);
+        for (at, &child) in children.iter().enumerate() {
+            self.adopt(mapping, at / 2, child);
+        }
+    }
+}

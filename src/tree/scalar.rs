@@ -1,0 +1,119 @@
+//! The types of scalars, by the rules of YAML 1.1.
+
+use std::fmt;
+
+use super::tags::YAML_PREFIX;
+use super::{Form, NodeId, Tree, number, quote};
+
+/// The value of a scalar.
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub enum Scalar<'a> {
+    /// `null`, `~` or nothing.
+    Null,
+    /// `true`, `no`, `On` and the like.
+    Bool(bool),
+    /// An integer in `i64::MIN..=u64::MAX`.
+    Int(i128),
+    /// An integer beyond 64 bits, as the nearest double.
+    HugeInt(f64),
+    /// A real number. One too large for a double is infinite.
+    Float(f64),
+    /// A number that is written with the digits of single precision. Parsing never makes one.
+    Float32(f32),
+    /// Anything else.
+    Str(&'a str),
+}
+
+impl Scalar<'_> {
+    /// The value of a plain scalar that has no tag.
+    #[inline]
+    pub fn resolve(plain: &str) -> Scalar<'_> {
+        if let Some(b'0'..=b'9' | b'-' | b'+' | b'.') = plain.as_bytes().first() {
+            return number::parse(plain).unwrap_or(Scalar::Str(plain));
+        }
+        match plain {
+            "" | "~" | "null" | "Null" | "NULL" => Scalar::Null,
+            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => {
+                Scalar::Bool(true)
+            }
+            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => {
+                Scalar::Bool(false)
+            }
+            _ => Scalar::Str(plain),
+        }
+    }
+
+    /// Lends the text of the value, without quotes.
+    #[inline]
+    pub(super) fn with_text<R>(self, take: impl FnOnce(&str) -> R) -> R {
+        match self {
+            Scalar::Null => take("null"),
+            Scalar::Bool(value) => take(if value { "true" } else { "false" }),
+            Scalar::Int(value) => take(itoa::Buffer::new().format(value)),
+            Scalar::HugeInt(value) if value.is_finite() => take(&format!("{value:.0}")),
+            Scalar::HugeInt(value) | Scalar::Float(value) => number::with_float_text(value, take),
+            Scalar::Float32(value) => number::with_float_text(value, take),
+            Scalar::Str(text) => take(text),
+        }
+    }
+}
+
+/// The YAML spelling, on one line.
+impl fmt::Display for Scalar<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Scalar::Str(text) = self else { return self.with_text(|text| f.pad(text)) };
+        let mut spelled = Vec::new();
+        quote::write(&mut spelled, text, Form::String, false);
+        f.pad(&String::from_utf8_lossy(&spelled))
+    }
+}
+
+impl Tree {
+    /// The value of a scalar. Quotes make a string; on a plain scalar `!!str`, `!!float` and `!!null`
+    /// force the type, and otherwise the spelling decides.
+    #[inline]
+    pub fn scalar(&self, node: NodeId) -> Option<Scalar<'_>> {
+        let (form, span) = self.spelling(node)?;
+        let text = self.texts.get(span);
+        Some(match (form, self.node(node).tag) {
+            (Form::Plain, None) => Scalar::resolve(text),
+            (Form::Plain | Form::Float32, _) | (_, Some(_)) => unusual(text, form, self.tag(node)),
+            _ => Scalar::Str(text),
+        })
+    }
+
+    /// The text of a string, or of a float that Python takes for one, such as `1e-08` or `-.5`.
+    #[inline]
+    pub fn as_str(&self, node: NodeId) -> Option<&str> {
+        match self.scalar(node)? {
+            Scalar::Str(text) => Some(text),
+            Scalar::Float(_) if self.tag(node).and_then(yaml_type) != Some("float") => {
+                self.text(node).filter(|text| number::is_ambiguous_float(text))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn yaml_type(tag: &str) -> Option<&str> {
+    tag.strip_prefix(YAML_PREFIX)
+}
+
+/// The value of a scalar that has a tag or single precision.
+fn unusual<'a>(text: &'a str, form: Form, tag: Option<&str>) -> Scalar<'a> {
+    // Python writes `! 'text'` for what has to be quoted yet is no string.
+    if !matches!(form, Form::Plain | Form::Float32) && tag != Some("!") {
+        return Scalar::Str(text);
+    }
+    match (tag.and_then(yaml_type), Scalar::resolve(text)) {
+        (Some("str"), _) => Scalar::Str(text),
+        (Some("null"), _) => Scalar::Null,
+        (_, Scalar::Float(value)) if form == Form::Float32 => {
+            Scalar::Float32(text.parse().unwrap_or(value as f32))
+        }
+        (Some("float"), Scalar::Int(value)) => Scalar::Float(text.parse().unwrap_or(value as f64)),
+        (Some("float"), Scalar::HugeInt(value)) => Scalar::Float(value),
+        (Some("float"), Scalar::Str(_)) => text.parse().map_or(Scalar::Str(text), Scalar::Float),
+        (_, value) => value,
+    }
+}

@@ -1,0 +1,83 @@
+//! A tree's distinct tags, each stored once.
+
+use std::hash::BuildHasher;
+use std::num::NonZeroU32;
+
+use hashbrown::HashTable;
+
+use super::Tree;
+use super::text::Span;
+
+/// What `!!` stands for.
+pub(super) const YAML_PREFIX: &str = "tag:yaml.org,2002:";
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub(super) struct TagId(NonZeroU32);
+
+impl TagId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tags {
+    spans: Vec<Span>,
+    by_text: HashTable<(u64, TagId)>,
+}
+
+impl Tags {
+    #[inline]
+    pub fn span(&self, tag: TagId) -> Span {
+        self.spans[tag.index()]
+    }
+
+    pub fn count(&self) -> usize {
+        self.spans.len()
+    }
+}
+
+impl Tree {
+    pub(super) fn intern_tag(&mut self, tag: &str) -> TagId {
+        let hash = self.hasher.hash_one(tag);
+        let same = |known: &(u64, TagId)| self.texts.equals(self.tags.span(known.1), tag);
+        if let Some(&(_, id)) = self.tags.by_text.find(hash, same) {
+            return id;
+        }
+        let id = TagId(NonZeroU32::MIN.saturating_add(self.tags.count() as u32));
+        self.tags.spans.push(self.texts.add(tag));
+        self.tags.by_text.insert_unique(hash, (hash, id), |known| known.0);
+        id
+    }
+}
+
+/// Whether the byte may stand in the name of an anchor or a tag handle.
+#[inline]
+pub(super) fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+}
+
+/// Whether every reader takes the byte as it is in a shortened tag.
+#[inline]
+pub(super) fn is_tag_byte(byte: u8) -> bool {
+    is_name_byte(byte)
+        || matches!(
+            byte,
+            b'.' | b'/' | b':' | b';' | b'=' | b'?' | b'@' | b'~' | b'$' | b'&'..=b'+'
+        )
+}
+
+/// Whether the byte may stand as it is in a whole tag or a `%TAG` prefix.
+pub(super) fn is_uri_byte(byte: u8) -> bool {
+    is_tag_byte(byte) || matches!(byte, b'!' | b',' | b'[' | b']')
+}
+
+/// Whether the text is `!`, `!!` or `!name!`.
+pub(super) fn is_handle(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'!'] => true,
+        [b'!', name @ .., b'!'] => name.iter().copied().all(is_name_byte),
+        _ => false,
+    }
+}
