@@ -5,6 +5,7 @@ pub mod capi;
 pub mod codec;
 pub mod error;
 pub mod framing;
+pub mod log;
 pub mod parallel;
 pub mod storage;
 pub mod sys;

@@ -63,7 +63,8 @@ pub struct asdf_log_rec_t {
     pub msg: *const c_char,
 }
 
-/// Receives each message that reaches the threshold. It may call the library, and log too.
+/// Receives each message that reaches the threshold, on the thread that logs it. It may call the
+/// library, and log too.
 pub type asdf_log_handler_t =
     Option<unsafe extern "C" fn(rec: *const asdf_log_rec_t, userdata: *mut c_void)>;
 

@@ -1,0 +1,8 @@
+//! Compiles the C half of the variadic exports and names the shared library.
+
+fn main() {
+    let shim = "src/capi/variadic.c";
+    println!("cargo::rerun-if-changed={shim}");
+    cc::Build::new().file(shim).compile("asdf_variadic");
+    println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libasdf.so.0");
+}

@@ -1,0 +1,212 @@
+//! The last error and the log settings of a file or a parser.
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::panic::Location;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, io, ptr};
+
+use crate::capi::log::Logger;
+use crate::capi::types::asdf_error_code_t::{self, *};
+use crate::capi::types::asdf_log_cfg_t;
+use crate::log::{Level, printable};
+use crate::{Error, ErrorKind};
+
+/// Where errors are kept and messages are sent.
+pub struct Diagnostics {
+    /// `None` in the process-wide slot, which has no opening at which to read the environment.
+    logger: Option<Logger>,
+    last: Mutex<Option<Failure>>,
+}
+
+impl Diagnostics {
+    /// Copies the settings, and reads the environment for what they leave open.
+    pub fn new(config: Option<&asdf_log_cfg_t>) -> Self {
+        Self { logger: Some(Logger::new(config)), last: Mutex::new(None) }
+    }
+
+    /// The process-wide slot, for errors that have no file.
+    pub fn global() -> &'static Self {
+        static GLOBAL: Diagnostics = Diagnostics { logger: None, last: Mutex::new(None) };
+        &GLOBAL
+    }
+
+    /// Keeps and logs an error of the core, with its message as it stands.
+    #[cold]
+    #[track_caller]
+    pub fn record(&self, error: &Error) {
+        self.record_from(Failure::from(error), &Origin::caller());
+    }
+
+    /// Keeps and logs the code's standard text, completed by `detail`, which may be empty.
+    /// `ASDF_ERR_INVALID_ARGUMENT` takes `"name: value"`; `ASDF_ERR_NONE` clears the error.
+    #[cold]
+    #[track_caller]
+    pub fn record_code(&self, code: asdf_error_code_t, detail: &str) {
+        self.record_from(Failure::standard(code, detail), &Origin::caller());
+    }
+
+    pub(crate) fn record_from(&self, failure: Failure, origin: &Origin) {
+        let level = match failure.code {
+            ASDF_ERR_NONE => return *self.last() = None,
+            ASDF_ERR_OUT_OF_MEMORY | ASDF_ERR_YAML_PARSER_INIT_FAILED => Level::Fatal,
+            ASDF_ERR_EXTENSION_NOT_FOUND => Level::Warn,
+            _ => Level::Error,
+        };
+        let message = Arc::clone(&failure.message);
+        *self.last() = Some(failure);
+        if let Some(logger) = self.logger_for(level) {
+            logger.send(level, &origin.file, origin.line, &message);
+        }
+    }
+
+    /// Logs a message, if it reaches the threshold.
+    #[track_caller]
+    pub fn log(&self, level: Level, message: fmt::Arguments<'_>) {
+        if let Some(logger) = self.logger_for(level) {
+            let origin = Origin::caller();
+            logger.send(level, &origin.file, origin.line, &c_text(&message.to_string()));
+        }
+    }
+
+    /// The logger, if it shows messages at `level`.
+    pub(crate) fn logger_for(&self, level: Level) -> Option<Logger> {
+        Some(self.logger.unwrap_or_else(|| Logger::new(None))).filter(|it| it.admits(level))
+    }
+
+    /// The text of the last error, or null. It lasts until the next error, and in any case until
+    /// this thread next asks for a message, so another thread's error cannot free it mid-read.
+    pub fn message(&self) -> *const c_char {
+        thread_local!(static LENT: Cell<Option<Arc<CStr>>> = const { Cell::new(None) });
+        let message = self.last().as_ref().map(|failure| Arc::clone(&failure.message));
+        let text = message.as_deref().map_or(ptr::null(), CStr::as_ptr);
+        // This fails only while the thread exits; the slot's own reference then has to do.
+        let _ = LENT.try_with(|lent| lent.set(message));
+        text
+    }
+
+    /// The code of the last error.
+    pub fn code(&self) -> asdf_error_code_t {
+        self.last().as_ref().map_or(ASDF_ERR_NONE, |failure| failure.code)
+    }
+
+    /// The `errno` of the last error if the system caused it, or else 0.
+    pub fn errno(&self) -> c_int {
+        self.last().as_ref().map_or(0, |failure| failure.errno)
+    }
+
+    fn last(&self) -> MutexGuard<'_, Option<Failure>> {
+        self.last.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The place in the source, ours or a C caller's, that a message comes from.
+pub(crate) struct Origin {
+    pub file: CString,
+    pub line: c_int,
+}
+
+impl Origin {
+    #[track_caller]
+    fn caller() -> Self {
+        let place = Location::caller();
+        Self { file: c_text(place.file()), line: place.line() as c_int }
+    }
+}
+
+/// An error as C sees it.
+pub(crate) struct Failure {
+    code: asdf_error_code_t,
+    errno: c_int,
+    message: Arc<CStr>,
+}
+
+impl Failure {
+    /// The code's standard text, completed by `detail`. Programs compare these texts.
+    pub(crate) fn standard(code: asdf_error_code_t, detail: &str) -> Self {
+        let with_detail = |text: &str| match detail {
+            "" => text.to_owned(),
+            _ => format!("{text}: {detail}"),
+        };
+        let message = match code {
+            ASDF_ERR_NONE => String::new(),
+            ASDF_ERR_UNKNOWN_STATE => with_detail("unknown parser state"),
+            ASDF_ERR_STREAM_INIT_FAILED => with_detail("failed to initialize stream"),
+            ASDF_ERR_STREAM_READ_ONLY => with_detail("cannot write to a read-only stream or file"),
+            ASDF_ERR_INVALID_ASDF_HEADER => with_detail("invalid ASDF header"),
+            ASDF_ERR_UNEXPECTED_EOF => with_detail("unexpected end of file"),
+            ASDF_ERR_INVALID_BLOCK_HEADER => with_detail("invalid block header"),
+            ASDF_ERR_BLOCK_MAGIC_MISMATCH => with_detail("block magic mismatch"),
+            ASDF_ERR_YAML_PARSER_INIT_FAILED => with_detail("YAML parser initialization failed"),
+            ASDF_ERR_YAML_PARSE_FAILED => with_detail("YAML parsing failed"),
+            ASDF_ERR_OUT_OF_MEMORY => with_detail("out of memory"),
+            ASDF_ERR_SYSTEM => with_detail("system error"),
+            ASDF_ERR_INVALID_ARGUMENT => format!("invalid argument for {detail}"),
+            ASDF_ERR_UNKNOWN_COMPRESSION => with_detail("unknown compression type"),
+            ASDF_ERR_COMPRESSION_FAILED => with_detail("compression error"),
+            ASDF_ERR_EXTENSION_NOT_FOUND => {
+                format!("no serializer registered for the {detail} extension")
+            }
+            ASDF_ERR_OVER_LIMIT => with_detail("over limit"),
+        };
+        Self { code, errno: 0, message: c_text(&message).into() }
+    }
+
+    /// A system error, with the text of `strerror`.
+    pub(crate) fn system(errno: c_int) -> Self {
+        let error = Error::from(io::Error::from_raw_os_error(errno));
+        Self { code: ASDF_ERR_SYSTEM, errno, ..Self::from(&error) }
+    }
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
+        let code = match error.kind() {
+            ErrorKind::System(_) => ASDF_ERR_SYSTEM,
+            ErrorKind::NotAsdf => ASDF_ERR_INVALID_ASDF_HEADER,
+            ErrorKind::Truncated => ASDF_ERR_UNEXPECTED_EOF,
+            ErrorKind::BlockHeader => ASDF_ERR_INVALID_BLOCK_HEADER,
+            ErrorKind::BlockMagic => ASDF_ERR_BLOCK_MAGIC_MISMATCH,
+            ErrorKind::Yaml | ErrorKind::Schema => ASDF_ERR_YAML_PARSE_FAILED,
+            ErrorKind::UnknownCompression => ASDF_ERR_UNKNOWN_COMPRESSION,
+            ErrorKind::Compression => ASDF_ERR_COMPRESSION_FAILED,
+            ErrorKind::OverLimit => ASDF_ERR_OVER_LIMIT,
+            ErrorKind::OutOfMemory => ASDF_ERR_OUT_OF_MEMORY,
+            ErrorKind::InvalidArgument
+            | ErrorKind::NotFound
+            | ErrorKind::TypeMismatch
+            | ErrorKind::OutOfBounds
+            | ErrorKind::Conversion => ASDF_ERR_INVALID_ARGUMENT,
+        };
+        let errno = if let ErrorKind::System(errno) = error.kind() { errno } else { 0 };
+        Self { code, errno, message: c_text(&error.to_string()).into() }
+    }
+}
+
+/// A message for C. Callers print it as it is, so it holds no control character, NUL included.
+fn c_text(message: &str) -> CString {
+    CString::new(printable(message, &[])).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capi::types::asdf_log_level_t::ASDF_LOG_NONE;
+
+    #[test]
+    fn a_lent_message_is_escaped_and_outlasts_an_error_on_another_thread() {
+        let quiet = asdf_log_cfg_t { level: ASDF_LOG_NONE.into(), ..Default::default() };
+        let diagnostics = Diagnostics::new(Some(&quiet));
+        assert!(diagnostics.message().is_null());
+
+        diagnostics.record(&ErrorKind::System(libc::EIO).because("key \x1b[2J"));
+        assert_eq!((diagnostics.code(), diagnostics.errno()), (ASDF_ERR_SYSTEM, libc::EIO));
+        let message = diagnostics.message();
+        std::thread::scope(|scope| {
+            scope.spawn(|| diagnostics.record_code(ASDF_ERR_OVER_LIMIT, "depth"));
+        });
+        // SAFETY: this thread has not asked for another message.
+        assert_eq!(unsafe { CStr::from_ptr(message) }, cr"key \u{1b}[2J");
+        assert_eq!((diagnostics.code(), diagnostics.errno()), (ASDF_ERR_OVER_LIMIT, 0));
+    }
+}
