@@ -12,6 +12,19 @@ pub(super) struct Properties<'a> {
     pub anchor: Option<&'a str>,
 }
 
+impl Properties<'_> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.tag.is_none() && self.anchor.is_none()
+    }
+
+    /// Whichever of the two is not empty; `None` if neither is.
+    #[inline]
+    pub fn or(self, other: Self) -> Option<Self> {
+        if self.is_empty() { Some(other) } else { other.is_empty().then_some(self) }
+    }
+}
+
 /// A container whose end has not come yet.
 #[derive(Clone, Copy)]
 struct Open {

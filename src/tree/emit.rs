@@ -6,13 +6,11 @@ use foldhash::HashMap;
 
 use self::names::{Anchors, Handles};
 use super::build::too_deep;
-use super::{Entry, Form, Kind, MAX_DEPTH, NodeId, Style, Tree, quote};
+use super::{Entry, Form, Kind, LONGEST_SIMPLE_KEY, MAX_DEPTH, NodeId, Style, Tree, quote};
 use crate::Result;
 
 /// A flow container goes on to a new line once it is past this column.
 const WIDTH: usize = 80;
-/// Readers give up on a key without `?` after 1024 characters.
-const LONGEST_SIMPLE_KEY: usize = 1000;
 /// The key whose value [`EmitOptions::numbers`] replaces.
 const SOURCE: &str = "source";
 

@@ -21,6 +21,7 @@ mod path;
 mod pool;
 mod quote;
 mod scalar;
+mod scan;
 mod tags;
 mod text;
 
@@ -46,6 +47,9 @@ pub const MAX_MERGED_ENTRIES: usize = 4_000_000;
 pub const MAX_PADDING: usize = 1_000_000;
 /// The longest YAML text that is parsed, in bytes.
 pub const MAX_TREE_BYTES: usize = 1 << 31;
+
+/// Readers give up on a key without `?` after 1024 characters.
+const LONGEST_SIMPLE_KEY: usize = 1000;
 
 /// A node of a [`Tree`].
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -60,7 +60,7 @@ impl Tree {
         } else {
             self.place(container, position, child);
         }
-        if self.homes.is_some() && (has_children || self.node(child).shared) {
+        if self.node(child).shared || self.homes.is_some() && has_children {
             self.homes = Some(OnceLock::new());
         }
         // What joins a list of merge sources is one itself.

@@ -4,6 +4,7 @@ use libyaml_safer::{EventData, MappingStyle, ScalarStyle, SequenceStyle};
 
 use super::build::{Builder, Properties};
 use super::libyaml::{self, mend_tag};
+use super::scan::scan;
 use super::{Form, Kind, Style, Tree};
 use crate::{ErrorKind, Result};
 
@@ -12,7 +13,13 @@ impl Tree {
     ///
     /// An empty document gives an empty root mapping that keeps its tag.
     pub fn parse(text: &[u8], first_line: usize) -> Result<Tree> {
-        Tree::parse_in_full(text, first_line)
+        Tree::parse_quickly(text).unwrap_or_else(|| Tree::parse_in_full(text, first_line))
+    }
+
+    /// As [`Tree::parse`], unless the fast parser declines the text.
+    #[doc(hidden)]
+    pub fn parse_quickly(text: &[u8]) -> Option<Result<Tree>> {
+        scan(libyaml::decode(text, 0).ok()?).map(Builder::finish)
     }
 
     /// As [`Tree::parse`], always by the full parser.
