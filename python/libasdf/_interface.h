@@ -1,0 +1,395 @@
+struct timespec { long tv_sec; long tv_nsec; };
+struct tm {
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+    long tm_gmtoff;
+    const char *tm_zone;
+};
+typedef struct asdf_file asdf_file_t;
+typedef struct asdf_value asdf_value_t;
+typedef struct asdf_mapping asdf_mapping_t;
+typedef struct asdf_sequence asdf_sequence_t;
+typedef struct asdf_block asdf_block_t;
+typedef struct asdf_parser asdf_parser_t;
+typedef struct asdf_event asdf_event_t;
+typedef struct asdf_block_info asdf_block_info_t;
+typedef struct asdf_tree_info asdf_tree_info_t;
+typedef struct asdf_extension asdf_extension_t;
+typedef struct {
+    const char *version;
+    unsigned int major;
+    unsigned int minor;
+    unsigned int patch;
+    const char *extra;
+} asdf_version_t;
+typedef enum {
+    ASDF_ERR_NONE = 0,
+    ASDF_ERR_UNKNOWN_STATE = 1,
+    ASDF_ERR_STREAM_INIT_FAILED = 2,
+    ASDF_ERR_STREAM_READ_ONLY = 3,
+    ASDF_ERR_INVALID_ASDF_HEADER = 4,
+    ASDF_ERR_UNEXPECTED_EOF = 5,
+    ASDF_ERR_INVALID_BLOCK_HEADER = 6,
+    ASDF_ERR_BLOCK_MAGIC_MISMATCH = 7,
+    ASDF_ERR_YAML_PARSER_INIT_FAILED = 8,
+    ASDF_ERR_YAML_PARSE_FAILED = 9,
+    ASDF_ERR_OUT_OF_MEMORY = 10,
+    ASDF_ERR_SYSTEM = 11,
+    ASDF_ERR_INVALID_ARGUMENT = 12,
+    ASDF_ERR_UNKNOWN_COMPRESSION = 13,
+    ASDF_ERR_COMPRESSION_FAILED = 14,
+    ASDF_ERR_EXTENSION_NOT_FOUND = 15,
+    ASDF_ERR_OVER_LIMIT = 16,
+} asdf_error_code_t;
+void asdf_file_error_oom(asdf_file_t *file, const char *src_file, int lineno);
+void asdf_value_error_oom(asdf_value_t *value, const char *src_file, int lineno);
+void asdf_file_error_system(asdf_file_t *file,
+                            int errnum,
+                            const char *src_file,
+                            int lineno);
+void asdf_value_error_system(asdf_value_t *value,
+                             int errnum,
+                             const char *src_file,
+                             int lineno);
+void asdf_file_error_common(asdf_file_t *file, asdf_error_code_t code,
+                                        const char *src_file, int lineno, ...);
+void asdf_value_error_common(asdf_value_t *value, asdf_error_code_t code,
+                                         const char *src_file, int lineno, ...);
+typedef enum {
+    ASDF_LOG_DEFAULT = 0,
+    ASDF_LOG_TRACE = 1,
+    ASDF_LOG_DEBUG = 2,
+    ASDF_LOG_INFO = 3,
+    ASDF_LOG_WARN = 4,
+    ASDF_LOG_ERROR = 5,
+    ASDF_LOG_FATAL = 6,
+    ASDF_LOG_NONE = 7,
+} asdf_log_level_t;
+typedef enum {
+    ASDF_LOG_FIELD_LEVEL = 1,
+    ASDF_LOG_FIELD_PACKAGE = 2,
+    ASDF_LOG_FIELD_FILE = 4,
+    ASDF_LOG_FIELD_LINE = 8,
+    ASDF_LOG_FIELD_MSG = 16,
+} asdf_log_field_t;
+typedef struct {
+    asdf_log_level_t level;
+    const char *package;
+    const char *file;
+    int lineno;
+    const char *msg;
+} asdf_log_rec_t;
+typedef uint64_t asdf_log_fields_t;
+typedef void (*asdf_log_handler_t)(const asdf_log_rec_t *rec, void *userdata);
+typedef struct {
+    FILE *stream;
+    asdf_log_level_t level;
+    asdf_log_fields_t fields;
+    bool no_color;
+    asdf_log_handler_t handler;
+    void *handler_userdata;
+    void *_reserved[4];
+} asdf_log_cfg_t;
+void asdf_log_default_handler(const asdf_log_rec_t *rec, void *userdata);
+#define ASDF_LOG_FIELD_ALL 31
+void asdf_file_log(const asdf_file_t *file, asdf_log_level_t level,
+                               const char *src_file, int lineno, const char *format, ...);
+typedef enum {
+    ASDF_NONE_EVENT = 0,
+    ASDF_BEGIN_EVENT = 1,
+    ASDF_ASDF_VERSION_EVENT = 2,
+    ASDF_STANDARD_VERSION_EVENT = 3,
+    ASDF_COMMENT_EVENT = 4,
+    ASDF_TREE_START_EVENT = 5,
+    ASDF_YAML_EVENT = 6,
+    ASDF_TREE_END_EVENT = 7,
+    ASDF_BLOCK_EVENT = 8,
+    ASDF_PADDING_EVENT = 9,
+    ASDF_BLOCK_INDEX_EVENT = 10,
+    ASDF_END_EVENT = 11,
+    ASDF_EVENT_TYPE_COUNT = 12,
+} asdf_event_type_t;
+typedef enum {
+    ASDF_YAML_NODE_STYLE_AUTO = 0,
+    ASDF_YAML_NODE_STYLE_FLOW = 1,
+    ASDF_YAML_NODE_STYLE_BLOCK = 2,
+} asdf_yaml_node_style_t;
+typedef enum {
+    ASDF_YAML_NONE_EVENT = 0,
+    ASDF_YAML_STREAM_START_EVENT = 1,
+    ASDF_YAML_STREAM_END_EVENT = 2,
+    ASDF_YAML_DOCUMENT_START_EVENT = 3,
+    ASDF_YAML_DOCUMENT_END_EVENT = 4,
+    ASDF_YAML_MAPPING_START_EVENT = 5,
+    ASDF_YAML_MAPPING_END_EVENT = 6,
+    ASDF_YAML_SEQUENCE_START_EVENT = 7,
+    ASDF_YAML_SEQUENCE_END_EVENT = 8,
+    ASDF_YAML_SCALAR_EVENT = 9,
+    ASDF_YAML_ALIAS_EVENT = 10,
+} asdf_yaml_event_type_t;
+typedef struct {
+    const char *handle;
+    const char *prefix;
+} asdf_yaml_tag_handle_t;
+typedef enum {
+    ASDF_EMITTER_OPT_DEFAULT = 1,
+    ASDF_EMITTER_OPT_EMIT_EMPTY = 2,
+    ASDF_EMITTER_OPT_NO_BLOCK_CHECKSUM = 4,
+    ASDF_EMITTER_OPT_NO_BLOCK_INDEX = 8,
+    ASDF_EMITTER_OPT_EMIT_EMPTY_TREE = 16,
+    ASDF_EMITTER_OPT_NO_EMIT_EMPTY_TREE = 32,
+    ASDF_EMITTER_OPT_NO_EMIT_ASDF_LIBRARY = 64,
+    ASDF_EMITTER_OPT_LAST = 4611686018427387904,
+} asdf_emitter_opt_t;
+typedef enum {
+    ASDF_ARRAY_STORAGE_DEFAULT = 0,
+    ASDF_ARRAY_STORAGE_INLINE = 1,
+    ASDF_ARRAY_STORAGE_INTERNAL = 2,
+    ASDF_ARRAY_STORAGE_EXTERNAL = 3,
+} asdf_array_storage_t;
+typedef uint64_t asdf_emitter_optflags_t;
+typedef struct asdf_emitter_cfg {
+    asdf_emitter_optflags_t flags;
+    asdf_yaml_tag_handle_t *tag_handles;
+    size_t inline_ndarray_warning_thresh;
+    asdf_array_storage_t array_storage;
+    void *_reserved[4];
+} asdf_emitter_cfg_t;
+typedef enum {
+    ASDF_PARSER_OPT_EMIT_YAML_EVENTS = 1,
+    ASDF_PARSER_OPT_BUFFER_TREE = 2,
+} asdf_parser_opt_t;
+typedef uint64_t asdf_parser_optflags_t;
+typedef struct asdf_parser_cfg {
+    asdf_parser_optflags_t flags;
+    asdf_log_cfg_t *log;
+    void *_reserved[4];
+} asdf_parser_cfg_t;
+typedef enum {
+    ASDF_VALUE_UNKNOWN = 0,
+    ASDF_VALUE_SEQUENCE = 1,
+    ASDF_VALUE_MAPPING = 2,
+    ASDF_VALUE_SCALAR = 3,
+    ASDF_VALUE_STRING = 4,
+    ASDF_VALUE_BOOL = 5,
+    ASDF_VALUE_NULL = 6,
+    ASDF_VALUE_INT8 = 7,
+    ASDF_VALUE_INT16 = 8,
+    ASDF_VALUE_INT32 = 9,
+    ASDF_VALUE_INT64 = 10,
+    ASDF_VALUE_UINT8 = 11,
+    ASDF_VALUE_UINT16 = 12,
+    ASDF_VALUE_UINT32 = 13,
+    ASDF_VALUE_UINT64 = 14,
+    ASDF_VALUE_FLOAT = 15,
+    ASDF_VALUE_DOUBLE = 16,
+    ASDF_VALUE_EXTENSION = 17,
+} asdf_value_type_t;
+typedef enum {
+    ASDF_VALUE_ERR_UNKNOWN = -2,
+    ASDF_VALUE_ERR_NOT_FOUND = -1,
+    ASDF_VALUE_OK = 0,
+    ASDF_VALUE_ERR_TYPE_MISMATCH = 1,
+    ASDF_VALUE_ERR_PARSE_FAILURE = 2,
+    ASDF_VALUE_ERR_EMIT_FAILURE = 3,
+    ASDF_VALUE_ERR_OVERFLOW = 4,
+    ASDF_VALUE_ERR_OOM = 5,
+    ASDF_VALUE_ERR_READ_ONLY = 6,
+} asdf_value_err_t;
+typedef struct {
+    const char *key;
+    asdf_value_t *value;
+} asdf_mapping_iter_t;
+typedef struct {
+    asdf_value_t *value;
+    int index;
+} asdf_sequence_iter_t;
+typedef struct {
+    const char *key;
+    int index;
+    asdf_value_t *value;
+} asdf_container_iter_t;
+typedef struct {
+    asdf_value_t *value;
+} asdf_find_iter_t;
+typedef bool (*asdf_value_pred_t)(asdf_value_t *value);
+typedef int64_t asdf_depth_t;
+#define ASDF_BLOCK_CHECKSUM_DIGEST_SIZE 16
+typedef enum {
+    ASDF_BLOCK_DECOMP_MODE_AUTO = 0,
+    ASDF_BLOCK_DECOMP_MODE_EAGER = 1,
+    ASDF_BLOCK_DECOMP_MODE_LAZY = 2,
+} asdf_block_decomp_mode_t;
+typedef struct {
+    asdf_block_decomp_mode_t mode;
+    size_t max_memory_bytes;
+    double max_memory_threshold;
+    size_t chunk_size;
+    const char *tmp_dir;
+    void *_reserved[4];
+} asdf_decomp_cfg_t;
+typedef struct {
+    asdf_parser_cfg_t parser;
+    asdf_emitter_cfg_t emitter;
+    asdf_log_cfg_t log;
+    asdf_decomp_cfg_t decomp;
+    void *_reserved[4];
+} asdf_config_t;
+#define ASDF_EXTENSION_VTAB_MAX_METHODS 8
+#define ASDF_EXTENSION_VTAB_METHODS 4
+typedef struct {
+    const char *name;
+    const asdf_version_t *version;
+} asdf_tag_t;
+typedef struct {
+    const char *name;
+    const asdf_version_t *version;
+    const char *author;
+    const char *homepage;
+} asdf_software_t;
+typedef asdf_value_t *(*asdf_extension_serialize_t)(asdf_file_t *file,
+                                                    const void *obj,
+                                                    const void *userdata);
+typedef asdf_value_err_t (*asdf_extension_deserialize_t)(asdf_value_t *value,
+                                                         const void *userdata,
+                                                         void **out);
+typedef bool (*asdf_extension_copy_t)(asdf_file_t *file, const void *src, void *dst);
+typedef void (*asdf_extension_deinit_t)(void *obj);
+typedef void (*asdf_extension_method_t)(void);
+typedef struct {
+    asdf_extension_serialize_t serialize;
+    asdf_extension_deserialize_t deserialize;
+    asdf_extension_copy_t copy;
+    asdf_extension_deinit_t deinit;
+    asdf_extension_method_t _reserved[4];
+} asdf_extension_vtab_t;
+struct asdf_extension {
+    const char *const *tags;
+    asdf_software_t *software;
+    const asdf_extension_vtab_t *vtab;
+    size_t size;
+    void *userdata;
+};
+#define ASDF_TIME_TIMESTR_MAXLEN 255
+typedef enum {
+    ASDF_TIME_FORMAT_ISO = 0,
+    ASDF_TIME_FORMAT_YDAY = 1,
+    ASDF_TIME_FORMAT_BYEAR = 2,
+    ASDF_TIME_FORMAT_JYEAR = 3,
+    ASDF_TIME_FORMAT_DECIMALYEAR = 4,
+    ASDF_TIME_FORMAT_JD = 5,
+    ASDF_TIME_FORMAT_MJD = 6,
+    ASDF_TIME_FORMAT_GPS = 7,
+    ASDF_TIME_FORMAT_UNIX = 8,
+    ASDF_TIME_FORMAT_UTIME = 9,
+    ASDF_TIME_FORMAT_TAI_SECONDS = 10,
+    ASDF_TIME_FORMAT_CXCSEC = 11,
+    ASDF_TIME_FORMAT_GALEXSEC = 12,
+    ASDF_TIME_FORMAT_UNIX_TAI = 13,
+    ASDF_TIME_FORMAT_RESERVED1 = 14,
+    ASDF_TIME_FORMAT_BYEAR_STR = 15,
+    ASDF_TIME_FORMAT_DATETIME = 16,
+    ASDF_TIME_FORMAT_FITS = 17,
+    ASDF_TIME_FORMAT_ISOT = 18,
+    ASDF_TIME_FORMAT_JYEAR_STR = 19,
+    ASDF_TIME_FORMAT_PLOT_DATE = 20,
+    ASDF_TIME_FORMAT_YMDHMS = 21,
+    ASDF_TIME_FORMAT_DATETIME64 = 22,
+} asdf_time_format_t;
+typedef enum {
+    ASDF_TIME_SCALE_UTC = 0,
+    ASDF_TIME_SCALE_TAI = 1,
+    ASDF_TIME_SCALE_TCB = 2,
+    ASDF_TIME_SCALE_TCG = 3,
+    ASDF_TIME_SCALE_TDB = 4,
+    ASDF_TIME_SCALE_TT = 5,
+    ASDF_TIME_SCALE_UT1 = 6,
+} asdf_time_scale_t;
+typedef struct {
+    double longitude;
+    double latitude;
+    double height;
+} asdf_time_location_t;
+typedef struct {
+    struct timespec ts;
+    struct tm tm;
+} asdf_time_info_t;
+typedef struct {
+    char *value;
+    asdf_time_info_t info;
+    asdf_time_format_t format;
+    asdf_time_scale_t scale;
+    asdf_time_location_t location;
+} asdf_time_t;
+typedef struct {
+    const char *extension_class;
+    const asdf_software_t *package;
+    asdf_mapping_t *metadata;
+} asdf_extension_metadata_t;
+typedef struct {
+    const char *description;
+    const asdf_time_t *time;
+    const asdf_software_t **software;
+} asdf_history_entry_t;
+typedef struct {
+    const asdf_extension_metadata_t **extensions;
+    const asdf_history_entry_t **entries;
+} asdf_meta_history_t;
+typedef struct {
+    asdf_software_t *asdf_library;
+    asdf_meta_history_t history;
+} asdf_meta_t;
+typedef struct asdf_datatype asdf_datatype_t;
+typedef enum {
+    ASDF_DATATYPE_UNKNOWN = 0,
+    ASDF_DATATYPE_INT8 = 1,
+    ASDF_DATATYPE_UINT8 = 2,
+    ASDF_DATATYPE_INT16 = 3,
+    ASDF_DATATYPE_UINT16 = 4,
+    ASDF_DATATYPE_INT32 = 5,
+    ASDF_DATATYPE_UINT32 = 6,
+    ASDF_DATATYPE_INT64 = 7,
+    ASDF_DATATYPE_UINT64 = 8,
+    ASDF_DATATYPE_FLOAT16 = 9,
+    ASDF_DATATYPE_FLOAT32 = 10,
+    ASDF_DATATYPE_FLOAT64 = 11,
+    ASDF_DATATYPE_COMPLEX64 = 12,
+    ASDF_DATATYPE_COMPLEX128 = 13,
+    ASDF_DATATYPE_BOOL8 = 14,
+    ASDF_DATATYPE_ASCII = 15,
+    ASDF_DATATYPE_UCS4 = 16,
+    ASDF_DATATYPE_STRUCTURED = 17,
+} asdf_scalar_datatype_t;
+typedef enum {
+    ASDF_BYTEORDER_INVALID = -1,
+    ASDF_BYTEORDER_DEFAULT = 0,
+    ASDF_BYTEORDER_BIG = 62,
+    ASDF_BYTEORDER_LITTLE = 60,
+} asdf_byteorder_t;
+struct asdf_datatype {
+    asdf_scalar_datatype_t type;
+    uint64_t size;
+    const char *name;
+    asdf_byteorder_t byteorder;
+    uint32_t ndim;
+    const uint64_t *shape;
+    uint32_t nfields;
+    const asdf_datatype_t *fields;
+};
+typedef enum {
+    ASDF_NDARRAY_OK = 0,
+    ASDF_NDARRAY_ERR_OUT_OF_BOUNDS = 1,
+    ASDF_NDARRAY_ERR_OOM = 2,
+    ASDF_NDARRAY_ERR_INVAL = 3,
+    ASDF_NDARRAY_ERR_OVERFLOW = 4,
+    ASDF_NDARRAY_ERR_CONVERSION = 5,
+} asdf_ndarray_err_t;
+typedef struct {
+    size_t source;
+    uint32_t ndim;
+    const uint64_t *shape;
+    asdf_datatype_t datatype;
+    asdf_byteorder_t byteorder;
+    uint64_t offset;
+    const int64_t *strides;
+    void *_reserved;
+} asdf_ndarray_t;
