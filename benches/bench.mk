@@ -1,0 +1,29 @@
+# `make bench`. Its variables are listed in docs/performance.md.
+
+BENCH := $(TARGET)/bench
+# Our program is timed only beside a peer's.
+BENCH_PROGRAM := $(if $(UPSTREAM_PROGRAM)$(PORT_PROGRAM),$(STAGE)/bin/asdf)
+
+option = $(if $(2),--$(1) '$(2)')
+
+.PHONY: bench
+bench: $(if $(BENCH_PROGRAM),stage,stage-lib) python-tools $(BENCH)/driver $(BENCH)/limits
+	@$(PYTHON) benches/run.py --scratch $(BENCH) --driver $(BENCH)/driver --limits $(BENCH)/limits \
+		--ours "$(STAGE)/lib/libasdf.so" $(call option,ours-program,$(BENCH_PROGRAM)) \
+		$(call option,upstream,$(UPSTREAM)) $(call option,upstream-program,$(UPSTREAM_PROGRAM)) \
+		$(call option,port,$(PORT)) $(call option,port-program,$(PORT_PROGRAM)) \
+		$(call option,corpus,$(CORPUS)) $(call option,only,$(value ONLY)) \
+		$(call option,scale,$(SCALE)) $(call option,trials,$(TRIALS)) \
+		$(if $(OURS_ONLY),--ours-only) $(if $(PUBLISH),--publish)
+
+$(BENCH)/driver: $(wildcard benches/driver/*) $(HEADERS)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -Iinclude $(filter %.c,$^) -o $@ \
+		-ldl -l:libz.so.1
+
+# Copied out, so that a change to the library does not build it again.
+$(BENCH)/limits: benches/limits.rs Cargo.lock
+	@mkdir -p $(@D)
+	cp "$$($(CARGO) bench --locked --bench limits --no-run --target-dir "$(TARGET)" \
+		--message-format json-render-diagnostics \
+		| sed -n 's/.*"executable":"\([^"]*limits-[^"]*\)".*/\1/p')" $@
