@@ -164,5 +164,6 @@ lint: python-tools
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy python/libasdf
+	$(PYTHON) -m mypy --strict --ignore-missing-imports benches
 
 -include benches/bench.mk
