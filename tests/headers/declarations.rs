@@ -52,13 +52,15 @@ pub fn of_header(name: &str) -> String {
 }
 
 fn config() -> Config {
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.style = Style::Type;
-    config.documentation_style = DocumentationStyle::Cxx;
-    config.no_includes = true;
-    config.usize_is_size_t = true;
-    config.tab_width = 4;
+    let mut config = Config {
+        language: Language::C,
+        style: Style::Type,
+        documentation_style: DocumentationStyle::Cxx,
+        no_includes: true,
+        usize_is_size_t: true,
+        tab_width: 4,
+        ..Config::default()
+    };
     config.function.prefix = Some("ASDF_EXPORT".into());
     for system in ["timespec", "tm"] {
         config.export.rename.insert(system.into(), format!("struct {system}"));
