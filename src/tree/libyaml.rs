@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use libyaml_safer::{EventData, Parser};
+use libyaml_safer::{Encoding, EventData, Parser};
 
 use super::build::too_deep;
-use super::tags::is_handle;
+use super::tags::{check_directive, is_handle};
 use super::{MAX_DEPTH, MAX_TREE_BYTES};
 use crate::{Error, ErrorKind, Result};
 
@@ -43,7 +43,10 @@ pub(super) fn read<S>(
     start: impl Fn() -> S,
     take: impl Fn(&mut S, EventData) -> Result<()>,
 ) -> (S, Option<Error>) {
-    let mut text = tidy(text);
+    let mut text = match tidy(text, first_line) {
+        Ok(text) => text,
+        Err(error) => return (start(), Some(error)),
+    };
     let mut retried = 0;
     loop {
         let mut sink = start();
@@ -61,14 +64,18 @@ pub(super) fn read<S>(
 }
 
 /// Turns the directives that libyaml would stop at into comments, and ends the last line.
-fn tidy(text: &str) -> Cow<'_, str> {
+fn tidy(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
     let mut tidied = Cow::Borrowed(text);
-    let mut offset = 0;
-    for line in text.split_inclusive('\n') {
+    let (mut offset, mut handles) = (0, 0);
+    for line in text.split_inclusive(['\n', '\r']) {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
             Some("%YAML") => {}
-            Some("%TAG") if words.next().is_some_and(is_handle) => {}
+            Some("%TAG") if words.next().is_some_and(is_handle) => {
+                handles += 1;
+                check_directive(handles, words.next().unwrap_or_default())
+                    .map_err(|error| at_offset(error, text.as_bytes(), offset, first_line))?;
+            }
             Some(_) if line.starts_with('%') => tidied.to_mut().replace_range(offset..=offset, "#"),
             Some(word) if !word.starts_with('#') => break,
             _ => {}
@@ -78,7 +85,7 @@ fn tidy(text: &str) -> Cow<'_, str> {
     if !text.ends_with('\n') {
         tidied.to_mut().push('\n');
     }
-    tidied
+    Ok(tidied)
 }
 
 /// The blanks from a tab at `offset` on, unless they indent something, which YAML forbids.
@@ -94,6 +101,7 @@ fn separating_tabs(text: &str, offset: usize) -> Option<Range<usize>> {
 /// Runs the parser once. An error comes with its byte offset.
 fn feed(text: &str, mut take: impl FnMut(EventData) -> Result<()>) -> Result<(), (Error, usize)> {
     let mut parser = Parser::new();
+    parser.set_encoding(Encoding::Utf8);
     parser.set_input(text.as_bytes());
     let (mut depth, mut reached) = (0, 0);
     loop {

@@ -1,7 +1,7 @@
 //! The `<<` key. It stays in its mapping as written, and reads see a cached, merged list.
 
+use std::mem;
 use std::sync::OnceLock;
-use std::{mem, slice};
 
 use foldhash::{HashMap, HashSet};
 
@@ -34,49 +34,31 @@ impl Tree {
             }
     }
 
-    /// What an entry merges, strongest first; `None` for an ordinary entry.
-    fn sources<'a>(&'a self, (key, value): &'a Entry) -> Option<&'a [NodeId]> {
-        match self.kind(*value) {
-            _ if !self.is_merge_key(*key) => None,
-            Kind::Mapping => Some(slice::from_ref(value)),
-            Kind::Sequence => Some(self.items(*value)),
-            Kind::Scalar => None,
-        }
-    }
-
     /// Whether the entry brings in others, and is hidden from reads.
-    pub(super) fn merges(&self, entry: &Entry) -> bool {
-        self.sources(entry).is_some()
+    pub(super) fn merges(&self, &(key, value): &Entry) -> bool {
+        self.is_merge_key(key) && self.kind(value) != Kind::Scalar
     }
 
-    /// All that a mapping merges directly, strongest first.
-    fn all_sources(&self, mapping: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
-        self.own_entries(mapping)
-            .iter()
-            .rev()
-            .filter_map(|entry| self.sources(entry))
-            .flatten()
-            .copied()
+    /// The mappings and lists that a mapping merges, or the mappings of such a list; strongest first.
+    fn sources(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
+        let merged = self.own_entries(node).iter().rev().filter(|entry| self.merges(entry));
+        let listed = self.items(node).iter().filter(|&&item| self.kind(item) == Kind::Mapping);
+        merged.map(|entry| entry.1).chain(listed.copied())
     }
 
     /// `mapping` and all that it draws on, once each: strongest first, or else in the order in
     /// which their keys appear.
-    fn contributors(
-        &self,
-        mapping: NodeId,
-        strongest_first: bool,
-        cost: &mut usize,
-    ) -> Vec<NodeId> {
+    fn contributors(&self, mapping: NodeId, strongest_first: bool) -> Vec<NodeId> {
         let (mut order, mut seen) = (Vec::new(), HashSet::default());
         let mut stack = vec![(mapping, false)];
         while let Some((node, expanded)) = stack.pop() {
             if expanded {
                 order.push(node);
             } else if seen.insert(node) {
-                let sources = self.all_sources(node).map(|source| (source, false));
+                let sources = self.sources(node).map(|source| (source, false));
                 if strongest_first {
                     order.push(node);
-                    stack.extend(sources.rev().inspect(|_| *cost += 1));
+                    stack.extend(sources.rev());
                 } else {
                     stack.push((node, true));
                     stack.extend(sources);
@@ -93,14 +75,17 @@ impl Tree {
         let identity = |key| self.text(key).ok_or(key);
         let mut cost = 0;
         let mut winners = HashMap::default();
-        for node in self.contributors(mapping, true, &mut cost) {
-            cost += self.own_entries(node).len();
+        for node in self.contributors(mapping, true) {
+            // A long key takes as long to hash as several short ones.
+            let weight = |entry: &Entry| 1 + self.text(entry.0).map_or(0, str::len) / 256;
+            cost +=
+                self.items(node).len() + self.own_entries(node).iter().map(weight).sum::<usize>();
             for entry in ordinary(node).rev() {
                 winners.entry(identity(entry.0)).or_insert(*entry);
             }
         }
         let mut entries = Vec::with_capacity(winners.len());
-        let in_order = self.contributors(mapping, false, &mut cost).into_iter().flat_map(ordinary);
+        let in_order = self.contributors(mapping, false).into_iter().flat_map(ordinary);
         entries.extend(in_order.filter_map(|entry| winners.remove(&identity(entry.0))));
         Box::new(Merged { entries, index: OnceLock::new(), cost })
     }
@@ -112,8 +97,7 @@ impl Tree {
             view.merged = Some(OnceLock::new());
         }
         self.merging.push(mapping);
-        let lists = self.own_entries(mapping).iter().filter(|entry| self.is_merge_key(entry.0));
-        let mut sources: Vec<_> = lists.map(|entry| entry.1).collect();
+        let mut sources: Vec<_> = self.sources(mapping).collect();
         while let Some(source) = sources.pop() {
             // A list that many mappings merge is gone through once.
             if !mem::replace(&mut self.node_mut(source).merge_source, true) {
@@ -150,7 +134,8 @@ impl Tree {
     /// If `key` would show through from a source, makes all merged entries the mapping's own.
     pub(super) fn stop_inheriting(&mut self, mapping: NodeId, key: &str) {
         let Some(merged) = self.merged(mapping) else { return };
-        if self.all_sources(mapping).all(|source| self.get(source, key).is_none()) {
+        let has_key = |&source: &NodeId| self.own_entry(source, key).is_some();
+        if !self.contributors(mapping, true)[1..].iter().any(has_key) {
             return;
         }
         let children: Vec<_> =

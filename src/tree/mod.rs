@@ -45,6 +45,10 @@ pub const MAX_DEPTH: usize = 1000;
 pub const MAX_MERGED_ENTRIES: usize = 4_000_000;
 /// The most nulls that one [`Tree::set_path`] adds to reach an index.
 pub const MAX_PADDING: usize = 1_000_000;
+/// The most `%TAG` directives that a document may have.
+pub const MAX_TAG_HANDLES: usize = 256;
+/// The longest `%TAG` prefix, in bytes; each tag that uses it is stored in full.
+pub const MAX_TAG_PREFIX: usize = 1024;
 /// The longest YAML text that is parsed, in bytes.
 pub const MAX_TREE_BYTES: usize = 1 << 31;
 

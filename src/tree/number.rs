@@ -1,7 +1,5 @@
 //! Reading and writing the numbers of YAML 1.1.
 
-use std::fmt::{Display, LowerExp};
-
 use super::Scalar;
 
 /// The number that a plain scalar spells, if it spells one.
@@ -122,7 +120,7 @@ pub(super) fn is_ambiguous_float(text: &str) -> bool {
 /// Lends the shortest text that reads back as `value`, laid out as Python does and always with a dot.
 pub(super) fn with_float_text<F, R>(value: F, take: impl FnOnce(&str) -> R) -> R
 where
-    F: zmij::Float + Into<f64> + Display + LowerExp + Copy,
+    F: zmij::Float + Into<f64> + Copy,
 {
     let wide: f64 = value.into();
     if !wide.is_finite() {
@@ -134,18 +132,31 @@ where
             "-.inf"
         });
     }
-    // Here the fast formatter lays numbers out in the same way, in either precision.
-    if wide == 0.0 || (1e-4..1e12).contains(&wide.abs()) {
-        return take(zmij::Buffer::new().format_finite(value));
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format_finite(value);
+    if wide == 0.0 || wide.abs() >= 1e-4 && !shortest.contains('e') {
+        return take(shortest);
     }
-    let scientific = format!("{value:e}");
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
-    let dot = |digits: &str| if digits.contains('.') { "" } else { ".0" };
-    take(&match exponent.parse().unwrap_or(0) {
-        -4..16 => {
-            let digits = value.to_string();
-            format!("{digits}{}", dot(&digits))
+    take(&lay_out(shortest))
+}
+
+/// Respells a number that is not zero: with an exponent below 1e-4 and from 1e16, else without.
+fn lay_out(shortest: &str) -> String {
+    let (negative, body) = split_sign(shortest);
+    let (mantissa, exponent) = body.split_once('e').unwrap_or((body, "0"));
+    let all_digits = mantissa.replace('.', "");
+    let digits = all_digits.trim_start_matches('0');
+    let whole = mantissa.find('.').unwrap_or(mantissa.len()) as i32;
+    let exponent =
+        exponent.parse().unwrap_or(0) + whole - 1 - (all_digits.len() - digits.len()) as i32;
+    let sign = if negative { "-" } else { "" };
+    match exponent {
+        -4..0 => format!("{sign}0.{}{digits}", "0".repeat((-1 - exponent) as usize)),
+        0..16 => {
+            let width = exponent as usize + 1;
+            let (whole, fraction) = digits.split_at(width.min(digits.len()));
+            format!("{sign}{whole:0<width$}.{fraction:0<1}")
         }
-        exponent => format!("{mantissa}{}e{exponent:+03}", dot(mantissa)),
-    })
+        _ => format!("{sign}{}.{:0<1}e{exponent:+03}", &digits[..1], &digits[1..]),
+    }
 }

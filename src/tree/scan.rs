@@ -6,7 +6,9 @@ mod scalars;
 use smallvec::SmallVec;
 
 use super::build::{Builder, Properties};
-use super::tags::{YAML_PREFIX, is_handle, is_name_byte, is_tag_byte, is_uri_byte};
+use super::tags::{
+    YAML_PREFIX, check_directive, is_handle, is_name_byte, is_tag_byte, is_uri_byte,
+};
 use super::{Form, Kind, Style, TagId, quote};
 
 /// The column of the end of the text and of document markers, left of everything.
@@ -161,6 +163,7 @@ impl<'a> Scanner<'a> {
                 return None;
             }
             self.handles.push((handle, prefix));
+            check_directive(self.handles.len(), prefix).ok()?;
             self.builder.handle(handle, prefix);
             self.next_line()?;
         }
@@ -283,7 +286,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Goes over blanks inside a flow container.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_flow_blanks(&mut self) -> Option<()> {
         self.skip_spaces();
         (self.peek(0) != b'\n' || self.skip_breaks() > 0 && self.column != OUTSIDE).then_some(())

@@ -5,8 +5,9 @@ use std::num::NonZeroU32;
 
 use hashbrown::HashTable;
 
-use super::Tree;
 use super::text::Span;
+use super::{MAX_TAG_HANDLES, MAX_TAG_PREFIX, Tree};
+use crate::{ErrorKind, Result};
 
 /// What `!!` stands for.
 pub(super) const YAML_PREFIX: &str = "tag:yaml.org,2002:";
@@ -80,4 +81,14 @@ pub(super) fn is_handle(text: &str) -> bool {
         [b'!', name @ .., b'!'] => name.iter().copied().all(is_name_byte),
         _ => false,
     }
+}
+
+/// Refuses the `count`th `%TAG` directive of a document if it is past the limits.
+pub(super) fn check_directive(count: usize, prefix: &str) -> Result<()> {
+    if count > MAX_TAG_HANDLES || prefix.len() > MAX_TAG_PREFIX {
+        return Err(ErrorKind::OverLimit.because(format_args!(
+            "a tree may have {MAX_TAG_HANDLES} %TAG prefixes of {MAX_TAG_PREFIX} bytes each"
+        )));
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use asdf::ErrorKind;
-use asdf::tree::{EmitOptions, Kind, NodeId, Scalar, Tree};
+use asdf::tree::{EmitOptions, Kind, Scalar, Tree};
 
 pub fn emit(tree: &Tree) -> String {
     let mut out = Vec::new();
@@ -72,21 +72,20 @@ pub fn check_yaml(text: &[u8]) {
 }
 
 /// A set either changes nothing, or puts its value where a lookup finds it.
-pub fn check_set(tree: &mut Tree, path: &str) -> Option<NodeId> {
+pub fn check_set(tree: &mut Tree, path: &str) {
     let value = tree.add_scalar(Scalar::Int(7));
     let (before, nodes) = (tree.lookup(tree.root(), path), tree.nodes().count());
     let parents: Vec<_> = tree.nodes().map(|node| (tree.parent(node), tree.len(node))).collect();
     if tree.set_path(tree.root(), path, value).is_err() {
         assert_eq!((before, tree.nodes().count()), (None, nodes), "{path:?}");
         assert!(tree.nodes().map(|node| (tree.parent(node), tree.len(node))).eq(parents));
-        return None;
+        return;
     }
     let parent = tree.parent(value);
     assert!(parent.is_some_and(|parent| tree.kind(parent) != Kind::Scalar) || tree.root() == value);
     // A path that loops may cut itself.
     let loops = path.contains("self");
     assert!(loops || tree.lookup(tree.root(), path) == Some(value), "{path:?}");
-    Some(value)
 }
 
 /// A tree with each thing that a path can meet.

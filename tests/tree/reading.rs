@@ -1,6 +1,6 @@
 use asdf::ErrorKind;
 use asdf::tree::Scalar::{self, Bool, Float, HugeInt, Int, Null, Str};
-use asdf::tree::{Event, Kind, MAX_DEPTH, Tree, Walk, events};
+use asdf::tree::{Event, Kind, MAX_DEPTH, MAX_TAG_HANDLES, MAX_TAG_PREFIX, Tree, Walk, events};
 
 use crate::{at, checks, keys, parse, text};
 
@@ -67,6 +67,8 @@ fn hand_edited_text_reads_like_clean_text() {
     ] {
         assert_eq!(checks::meaning(&parse(edited)), clean, "{edited:?}");
     }
+    // This letter starts with the same byte as a byte order mark.
+    assert_eq!(keys(&parse("\u{ff21}: 1"), ""), ["\u{ff21}"]);
 }
 
 #[test]
@@ -130,6 +132,22 @@ fn runaway_merges_are_refused() {
     let chain: String = (0..50_000).map(link).collect();
     let error = Tree::parse(format!("---\n- &m0 {{}}\n{chain}").as_bytes(), 1).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OverLimit);
+}
+
+#[test]
+fn a_list_that_is_merged_again_and_again_is_gone_through_once() {
+    let (list, merges) = ("{}, ".repeat(30_000), "<<: *l, ".repeat(30_000));
+    let text = format!("---\na: &l [{list}{{k: 1}}]\nb: {{{merges}}}\n");
+    assert_eq!(keys(&Tree::parse(text.as_bytes(), 1).unwrap(), "b"), ["k"]);
+}
+
+#[test]
+fn runaway_tag_directives_are_refused() {
+    let many: String = (0..=MAX_TAG_HANDLES).map(|at| format!("%TAG !h{at}! p\n")).collect();
+    for directives in [many, format!("%TAG ! {}\n", "p".repeat(MAX_TAG_PREFIX + 1))] {
+        let error = Tree::parse(format!("{directives}--- 1\n").as_bytes(), 1).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::OverLimit);
+    }
 }
 
 #[test]

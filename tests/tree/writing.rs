@@ -43,6 +43,8 @@ fn floats_are_shortest_and_have_a_dot() {
         (Float(f64::MAX), "1.7976931348623157e+308"),
         (Float(f64::NEG_INFINITY), "-.inf"),
         (Float(f64::NAN), ".nan"),
+        (Float(-1.25e-5), "-1.25e-05"),
+        (Float32(1.5e15), "1500000000000000.0"),
         (Float32(0.1), "0.1"),
         (Float32(1e-4), "0.0001"),
         (Float32(9e11), "900000000000.0"),
