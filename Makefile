@@ -115,7 +115,7 @@ deb:
 	@scripts/need-packages $(DEB_PACKAGES)
 	@$(MAKE) --no-print-directory all
 	rm -rf $(TARGET)/debian && mkdir -p $(TARGET)/debian/source
-	tar -c --exclude=target --exclude=.git --exclude=fuzz * | tar -x -C $(TARGET)/debian/source
+	tar -c --exclude=target --exclude=fuzz * | tar -x -C $(TARGET)/debian/source
 	cd $(TARGET)/debian/source && CARGO_TARGET_DIR=../.. \
 		dpkg-buildpackage --build=binary --no-sign --no-check-builddeps
 	rm -rf $(TARGET)/debian/source
