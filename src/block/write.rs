@@ -7,13 +7,16 @@ use super::writer::pad;
 use super::{Block, BlockWriter, Header};
 use crate::codec::{Codec, Encoded, Piece};
 use crate::storage::Sink;
-use crate::{Result, parallel};
+use crate::{Result, parallel, sys};
 
 /// For a smaller block, patching the checksum in costs more than hashing it beforehand.
 const WORTH_A_PATCH: usize = 32 << 10;
 
 /// Compressing fewer bytes takes less time than starting a thread does.
 const WORTH_COMPRESSING_APART: usize = 64 << 10;
+
+/// The bytes of a mapped file go to the sink in pieces of this size.
+const COPY_PIECE: usize = 1 << 20;
 
 /// A block, and how to write it.
 #[derive(Clone, Debug)]
@@ -192,7 +195,7 @@ impl Run<'_> {
                 Route::Copy { header, stored, .. } => {
                     self.offsets.push(self.sink.position());
                     self.sink.write(&header.to_bytes())?;
-                    self.sink.write(stored)?;
+                    self.copy(stored, blocks[index].block.origin.is_some())?;
                     pad(self.sink, &header)?;
                 }
                 _ => {
@@ -204,6 +207,16 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    fn copy(&mut self, stored: &[u8], is_from_file: bool) -> Result<()> {
+        if !is_from_file {
+            return self.sink.write(stored);
+        }
+        stored.chunks(COPY_PIECE).try_for_each(|piece| {
+            sys::map_ahead(piece);
+            self.sink.write(piece)
+        })
     }
 
     fn push(&mut self, outgoing: &Outgoing, encoded: &Encoded) -> Result<()> {

@@ -91,13 +91,19 @@ impl Decoder {
     }
 
     /// Decodes everything into `out`, which has the declared size.
-    pub fn decode_into(&self, mut out: &mut [u8]) -> Result<()> {
-        let Some(chunks) = &self.chunks else {
-            return if out.is_empty() { Ok(()) } else { self.stream().read(out) };
-        };
+    pub fn decode_into(&self, out: &mut [u8]) -> Result<()> {
+        match &self.chunks {
+            Some(chunks) => self.decode_chunks(0, chunks, out),
+            None if out.is_empty() => Ok(()),
+            None => self.stream().read(out),
+        }
+    }
+
+    /// Decodes `chunks`, which are those from number `first` on, one after another into `out`.
+    fn decode_chunks(&self, first: usize, chunks: &[Chunk], mut out: &mut [u8]) -> Result<()> {
         let outputs =
             chunks.iter().map(|chunk| out.split_off_mut(..chunk.size).unwrap_or_default());
-        self.for_chunks(outputs.enumerate(), |(index, out)| self.decode_chunk(index, out))
+        self.for_chunks(outputs.enumerate(), |(index, out)| self.decode_chunk(first + index, out))
     }
 
     /// Passes all decoded bytes to `visit`, in order, holding only a few megabytes at a time.
@@ -117,12 +123,7 @@ impl Decoder {
         let count = window.div_ceil(largest);
         for (number, batch) in chunks.chunks(count).enumerate() {
             super::resize(&mut buffer, batch.iter().map(|chunk| chunk.size).sum())?;
-            let mut out = &mut buffer[..];
-            let outputs =
-                batch.iter().map(|chunk| out.split_off_mut(..chunk.size).unwrap_or_default());
-            self.for_chunks(outputs.enumerate(), |(index, out)| {
-                self.decode_chunk(number * count + index, out)
-            })?;
+            self.decode_chunks(number * count, batch, &mut buffer)?;
             visit(&buffer)?;
         }
         Ok(())
@@ -154,9 +155,11 @@ impl Stream {
 
     fn advance(&mut self, mut out: &mut [u8]) -> Result<()> {
         let codec = self.codec;
-        if codec == Codec::Zlib && out.len() == self.size {
+        if out.len() == self.size && matches!(codec, Codec::Zlib | Codec::Zstd) {
+            // In one go, the output serves as the decoder's window, which spares a copy.
+            let decode = if codec == Codec::Zlib { zlib::decode } else { zstd::decode };
             self.position = self.size;
-            return zlib::decode(&self.stored, out);
+            return decode(&self.stored, out);
         }
         let damaged = |error: io::Error| codec.damaged(error);
         let reader = match &mut self.reader {

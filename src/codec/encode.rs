@@ -24,6 +24,8 @@ pub(crate) struct Piece<'a> {
 pub(crate) struct Encoded<'a> {
     pub piece: Piece<'a>,
     pub(super) bytes: Vec<u8>,
+    /// How many bits of the last byte are not part of it.
+    pub(super) unused_bits: usize,
 }
 
 impl Codec {
@@ -76,12 +78,12 @@ impl<'a> Piece<'a> {
     pub fn encode(self) -> Result<Encoded<'a>> {
         let bytes = match self.codec {
             Codec::Zlib => zlib::encode(&self),
-            Codec::Bzip2 => bzip2::encode(self.bytes())?,
+            Codec::Bzip2 => return Ok(bzip2::encode(self)),
             Codec::Lz4 => lz4::encode(self.bytes())?,
             Codec::Zstd => zstd::encode(&self)?,
             codec => return Err(codec.read_only()),
         };
-        Ok(Encoded { piece: self, bytes })
+        Ok(Encoded { piece: self, bytes, unused_bits: 0 })
     }
 }
 

@@ -8,6 +8,7 @@ mod blosc;
 mod bzip2;
 mod decode;
 mod encode;
+mod huffman;
 mod lz4;
 mod zlib;
 mod zstd;

@@ -33,3 +33,11 @@ pub fn prefetch(bytes: &[u8], index: usize) {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
     }
 }
+
+/// Maps the pages of a file under `bytes` in one call. A system call that is given unmapped pages
+/// stops at each fault.
+pub fn map_ahead(bytes: &[u8]) {
+    if bytes.len() >= 256 << 10 {
+        advise(bytes, libc::MADV_POPULATE_READ);
+    }
+}

@@ -5,4 +5,4 @@ mod fill_once;
 mod hints;
 
 pub use fill_once::FillOnce;
-pub use hints::{prefer_huge_pages, prefetch};
+pub use hints::{map_ahead, prefer_huge_pages, prefetch};

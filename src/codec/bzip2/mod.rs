@@ -1,10 +1,14 @@
 //! `bzp2`. A stream is a header, blocks that need not start on a byte, and an end mark with a
-//! checksum of the blocks' checksums. Threads work on blocks as streams of their own.
+//! checksum of the blocks' checksums. Threads work on different blocks.
 
-mod join;
+mod bwt;
+mod decode;
+mod encode;
+mod runs;
 mod split;
 
-pub use join::{Joiner, block_len, encode};
+pub use encode::{Joiner, encode};
+pub use runs::block_len;
 pub use split::Reader;
 
 /// A stream of blocks of up to 900 kB.
@@ -14,7 +18,15 @@ const END_MARK: u64 = 0x1772_4538_5090;
 const MARK_BITS: usize = 48;
 const CRC_BITS: usize = 32;
 
+/// The most bytes in a block, counted after its runs are shortened.
+const BLOCK_SIZE: usize = 900_000;
+
+/// How many symbols in a row use the same Huffman table.
+const GROUP: usize = 50;
+const MOST_TABLES: usize = 6;
+
 /// The `count` bits (1 to 56) from bit `at` on. Those past the end are zero.
+#[inline(always)]
 fn bits(bytes: &[u8], at: usize, count: usize) -> u64 {
     let rest = bytes.get(at / 8..).unwrap_or_default();
     let word = rest.first_chunk().copied();
@@ -32,44 +44,13 @@ fn combine(stream_crc: u32, block_crc: u32) -> u32 {
     stream_crc.rotate_left(1) ^ block_crc
 }
 
-/// Builds a stream of blocks taken from others.
-struct StreamBuilder {
-    bytes: Vec<u8>,
-    /// The low `spare_bits` bits do not fill a byte yet.
-    spare: u64,
-    spare_bits: usize,
-    crc: u32,
-}
-
-impl Default for StreamBuilder {
-    fn default() -> Self {
-        Self { bytes: HEADER.to_vec(), spare: 0, spare_bits: 0, crc: 0 }
+/// The checksum of a block's data: CRC-32 with the bits of every byte in the other order.
+fn crc(data: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    let mut reversed = [0; 1024];
+    for piece in data.chunks(reversed.len()) {
+        reversed.iter_mut().zip(piece).for_each(|(to, from)| *to = from.reverse_bits());
+        hasher.update(&reversed[..piece.len()]);
     }
-}
-
-impl StreamBuilder {
-    /// Appends the block that lies at these bits of `source`.
-    fn add_block(&mut self, source: &[u8], block: std::ops::Range<usize>) {
-        self.crc = combine(self.crc, crc_at(source, block.start));
-        self.bytes.reserve(block.len() / 8 + 24);
-        for at in block.clone().step_by(56) {
-            let count = (block.end - at).min(56);
-            self.put(bits(source, at, count), count);
-        }
-    }
-
-    fn end(&mut self) {
-        self.put(END_MARK, MARK_BITS);
-        self.put(self.crc.into(), CRC_BITS);
-        self.put(0, 7);
-    }
-
-    fn put(&mut self, value: u64, count: usize) {
-        self.spare = self.spare << count | value;
-        self.spare_bits += count;
-        let len = self.bytes.len() + self.spare_bits / 8;
-        self.bytes.extend((self.spare << (64 - self.spare_bits)).to_be_bytes());
-        self.bytes.truncate(len);
-        self.spare_bits %= 8;
-    }
+    hasher.finalize().reverse_bits()
 }

@@ -3,20 +3,21 @@
 use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bzip2::bufread::{BzDecoder, MultiBzDecoder};
+use bzip2::bufread::MultiBzDecoder;
 
-use super::{BLOCK_MARK, CRC_BITS, END_MARK, HEADER, MARK_BITS, StreamBuilder};
+use super::decode::decode;
+use super::{BLOCK_MARK, BLOCK_SIZE, CRC_BITS, END_MARK, HEADER, MARK_BITS};
 use super::{bits, combine, crc_at};
+use crate::codec::Codec;
 use crate::storage::Bytes;
-use crate::{Result, parallel};
-
-/// What a full block decodes to, if it has few runs.
-const USUAL_BLOCK: usize = 900_000;
+use crate::{Error, Result, parallel};
 
 /// Reads one stream, or several in a row.
 ///
-/// A mark can also turn up by chance inside a block. If anything is amiss, an ordinary decoder
+/// A mark can also turn up by chance inside a block, and the oldest encoders randomised some
+/// blocks. If anything is amiss, an ordinary decoder
 /// therefore takes over, and either goes on or names the damage.
 pub struct Reader {
     splitter: Splitter,
@@ -28,7 +29,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(stored: Bytes) -> Self {
-        let splitter = Splitter { stored, at: 0, crc: None };
+        let splitter = Splitter::new(stored);
         Self { splitter, waiting: VecDeque::new(), position: 0, ordinary: None }
     }
 
@@ -48,19 +49,17 @@ impl Reader {
         let stored = self.splitter.stored.clone();
         let threads = parallel::threads();
         // Blocks of long runs decode to far more, so stop handing them out once there is enough.
-        let decoded = std::sync::atomic::AtomicUsize::new(0);
-        let relaxed = std::sync::atomic::Ordering::Relaxed;
-        let most = wanted.div_ceil(USUAL_BLOCK).next_multiple_of(threads);
-        let blocks = self.splitter.by_ref().take(most);
-        let mut blocks = blocks;
+        let decoded = AtomicUsize::new(0);
+        let most = wanted.div_ceil(BLOCK_SIZE).next_multiple_of(threads);
+        let mut blocks = self.splitter.by_ref().take(most);
         let blocks =
-            std::iter::from_fn(|| (decoded.load(relaxed) < wanted).then(|| blocks.next())?);
-        let decode = |block: Result<Range<usize>>| {
-            let bytes = decode_block(&stored, block?)?;
-            decoded.fetch_add(bytes.len(), relaxed);
+            std::iter::from_fn(|| (decoded.load(Relaxed) < wanted).then(|| blocks.next())?);
+        let work = |block: Result<Range<usize>>| {
+            let bytes = decode(&stored, block?).ok_or_else(amiss)?;
+            decoded.fetch_add(bytes.len(), Relaxed);
             Ok(Cursor::new(bytes))
         };
-        parallel::in_order(blocks, decode, |mut block| {
+        parallel::in_order(blocks, work, |mut block| {
             if pour(&mut block) {
                 self.waiting.push_back(block);
             }
@@ -87,21 +86,22 @@ impl Read for Reader {
     }
 }
 
-fn decode_block(stored: &[u8], block: Range<usize>) -> Result<Vec<u8>> {
-    let mut stream = StreamBuilder::default();
-    stream.add_block(stored, block);
-    stream.end();
-    let mut out = Vec::with_capacity(USUAL_BLOCK);
-    BzDecoder::new(&stream.bytes[..]).read_to_end(&mut out)?;
-    Ok(out)
+fn amiss() -> Error {
+    Codec::Bzip2.damaged("a block cannot be decoded on its own")
 }
 
 /// Gives the bits of each block.
-struct Splitter {
+pub(super) struct Splitter {
     stored: Bytes,
     at: usize,
     /// The checksum of the stream so far; `None` between streams.
     crc: Option<u32>,
+}
+
+impl Splitter {
+    pub fn new(stored: Bytes) -> Self {
+        Self { stored, at: 0, crc: None }
+    }
 }
 
 impl Iterator for Splitter {
@@ -132,7 +132,7 @@ impl Iterator for Splitter {
                 _ => break,
             }
         }
-        Some(Err(crate::codec::Codec::Bzip2.damaged("a mark is missing")))
+        Some(Err(amiss()))
     }
 }
 

@@ -1,9 +1,11 @@
 //! `zlib`. Pieces are raw deflate data that end on a byte, so they join into one stream.
 
+mod deflate;
+mod matches;
+
 use std::io::{Cursor, Read};
 
 use adler32furious::Adler32;
-use sirocco::deflate::{Encoder, Flush, Level};
 use sirocco::{Format, inflate};
 
 use super::decode::{expect_size, too_long};
@@ -36,23 +38,7 @@ pub fn reader(stored: Bytes) -> impl Read + Send {
 pub fn encode(piece: &Piece) -> Vec<u8> {
     let history = piece.start.min(HISTORY);
     let input = &piece.input[piece.start - history..];
-    let mut encoder = Encoder::new(Format::Deflate, Level::BEST);
-    let mut out = vec![0; input.len() + input.len() / 8 + 128];
-    if history > 0 {
-        // Compressing the history, to no purpose of its own, lets the piece refer to it.
-        while encoder.compress(&input[..history], &mut out, Flush::Sync).full {}
-    }
-    let flush = if piece.is_last { Flush::Finish } else { Flush::Sync };
-    let mut len = 0;
-    loop {
-        let progress = encoder.compress(input, &mut out[len..], flush);
-        len += progress.output.len();
-        if progress.done || !progress.full {
-            out.truncate(len);
-            return out;
-        }
-        out.resize(2 * out.len(), 0);
-    }
+    deflate::encode(input, history, piece.is_last)
 }
 
 #[derive(Default)]
