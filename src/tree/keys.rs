@@ -80,7 +80,8 @@ impl Tree {
 
     #[inline]
     fn probe(&self, index: &KeyIndex, hash: u32, key: &str) -> Option<Entry> {
-        index.0.find(widen(hash), |(_, entry)| self.has_text(entry.0, key)).map(|slot| slot.1)
+        let same = |slot: &(u32, Entry)| slot.0 == hash && self.has_text(slot.1.0, key);
+        index.0.find(widen(hash), same).map(|slot| slot.1)
     }
 
     fn index_of(&self, entries: &[Entry]) -> KeyIndex {

@@ -155,6 +155,14 @@ impl Tree {
     /// An index makes a sequence padded with nulls, but a bare integer as the second component makes
     /// a mapping. The empty path under the root replaces the root. A failure changes nothing.
     pub fn set_path(&mut self, from: NodeId, path: &str, value: NodeId) -> Result<()> {
+        // The usual case, a single key, cannot fail.
+        let mut steps = Steps(path);
+        if let (Some(Some(step @ Step::Bare(_))), None) = (steps.next(), steps.next())
+            && self.kind(from) == Kind::Mapping
+        {
+            self.set_step(from, step, value);
+            return Ok(());
+        }
         let fail =
             |kind: ErrorKind, why: &str| kind.because(format_args!("cannot set {path:?}: {why}"));
         let steps: Option<SmallVec<[Step<'_>; 8]>> = Steps(path).take(MAX_DEPTH + 1).collect();
