@@ -58,7 +58,7 @@ $(DIST)/libasdf.a: $(DIST)/built
 	$(NM) -D --defined-only --format=just-symbols $(BUILD)/libasdf.so > $(DIST)/exports
 	$(LD) -r --gc-sections --force-group-allocation $$(sed 's/^/-u /' $(DIST)/exports) \
 		$(BUILD)/libasdf.a -o $(DIST)/asdf.o
-	$(OBJCOPY) --keep-global-symbols=$(DIST)/exports --strip-debug -R .llvmbc -R .llvmcmd \
+	$(OBJCOPY) --keep-global-symbols=$(DIST)/exports --strip-unneeded -R .llvmbc -R .llvmcmd \
 		$(DIST)/asdf.o
 	rm -f $@ && $(AR) rcsD $@ $(DIST)/asdf.o
 
