@@ -18,14 +18,6 @@ ASDF_BEGIN_DECLS
 
 // BEGIN GENERATED: `make headers` rewrites this part from the Rust source.
 
-/// A tag, split at its first `-`.
-typedef struct {
-    /// The text before the `-`.
-    const char *name;
-    /// The version after it, or NULL.
-    const asdf_version_t *version;
-} asdf_tag_t;
-
 /// A program or library, as a file names it.
 typedef struct {
     /// Its name.
@@ -84,6 +76,23 @@ struct asdf_extension {
     /// Passed to `serialize` and `deserialize`.
     void *userdata;
 };
+
+/// A tag, split at its first `-`.
+typedef struct {
+    /// The text before the `-`.
+    const char *name;
+    /// The version after it, or NULL.
+    const asdf_version_t *version;
+} asdf_tag_t;
+
+/// Registers an extension for all its tags; `ASDF_REGISTER_EXTENSION` calls this at load time.
+///
+/// The descriptor is borrowed for the rest of the process. A tag that is taken keeps its first
+/// extension, with a warning.
+ASDF_EXPORT void asdf_extension_register(asdf_extension_t *ext);
+
+/// The extension registered for `tag`, or NULL. It is not the caller's to free. `file` is unused.
+ASDF_EXPORT const asdf_extension_t *asdf_extension_get(asdf_file_t *file, const char *tag);
 
 // END GENERATED
 

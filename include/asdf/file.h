@@ -54,6 +54,305 @@ typedef struct {
     void *_reserved[4];
 } asdf_config_t;
 
+/// A handle, which the caller destroys, to the value at `path`; NULL if there is none.
+///
+/// Components are separated by `/`. A bare integer is a key under a mapping and an index under a
+/// sequence, from the end if it is negative; `[n]` is always an index, and a quoted component
+/// always a key. If the tree cannot be read, every path misses and the file's error says why.
+ASDF_EXPORT asdf_value_t *asdf_get_value(asdf_file_t *file, const char *path);
+
+/// Gives a handle, which the caller destroys, to the mapping at `path`.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_mapping(asdf_file_t *file,
+                                  const char *path,
+                                  asdf_mapping_t **out);
+
+/// Gives a handle, which the caller destroys, to the sequence at `path`.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_sequence(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_sequence_t **out);
+
+/// Reads the value at `path` as a boolean. The integers 0 and 1 are accepted.
+ASDF_EXPORT asdf_value_err_t asdf_get_bool(asdf_file_t *file, const char *path, bool *out);
+
+/// Reads the value at `path` as an `int8_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_int8(asdf_file_t *file, const char *path, int8_t *out);
+
+/// Reads the value at `path` as an `int16_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_int16(asdf_file_t *file, const char *path, int16_t *out);
+
+/// Reads the value at `path` as an `int32_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_int32(asdf_file_t *file, const char *path, int32_t *out);
+
+/// Reads the value at `path` as an `int64_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_int64(asdf_file_t *file, const char *path, int64_t *out);
+
+/// Reads the value at `path` as a `uint8_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_uint8(asdf_file_t *file, const char *path, uint8_t *out);
+
+/// Reads the value at `path` as a `uint16_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_uint16(asdf_file_t *file, const char *path, uint16_t *out);
+
+/// Reads the value at `path` as a `uint32_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_uint32(asdf_file_t *file, const char *path, uint32_t *out);
+
+/// Reads the value at `path` as a `uint64_t`. One that does not fit is stored wrapped, with
+/// `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_uint64(asdf_file_t *file, const char *path, uint64_t *out);
+
+/// Reads the value at `path` as a `float`. Integers are not accepted; a finite value beyond its
+/// range gives `ASDF_VALUE_ERR_OVERFLOW`.
+ASDF_EXPORT asdf_value_err_t asdf_get_float(asdf_file_t *file, const char *path, float *out);
+
+/// Reads the value at `path` as a `double`. Integers are accepted.
+ASDF_EXPORT asdf_value_err_t asdf_get_double(asdf_file_t *file, const char *path, double *out);
+
+/// Reads the value at `path` as a string, and its length. It belongs to the tree and lasts until
+/// `asdf_close`.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_string(asdf_file_t *file,
+                                 const char *path,
+                                 const char **out,
+                                 size_t *len);
+
+/// As `asdf_get_string`, without the length. The text is terminated.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_string0(asdf_file_t *file,
+                                  const char *path,
+                                  const char **out);
+
+/// Reads the text of the value at `path`, which may be any scalar, and its length. It belongs to
+/// the tree and lasts until `asdf_close`.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_scalar(asdf_file_t *file,
+                                 const char *path,
+                                 const char **out,
+                                 size_t *len);
+
+/// As `asdf_get_scalar`, without the length. The text is terminated.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_scalar0(asdf_file_t *file,
+                                  const char *path,
+                                  const char **out);
+
+/// Deserializes the value at `path` with `ext`. The new object is the caller's.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_extension_type(asdf_file_t *file,
+                                         const char *path,
+                                         asdf_extension_t *ext,
+                                         void **out);
+
+/// As `asdf_value_find`, from the root. The caller destroys the result.
+ASDF_EXPORT asdf_value_t *asdf_file_find(asdf_file_t *file, asdf_value_pred_t pred);
+
+/// As `asdf_value_find_ex`, from the root. The caller destroys the result.
+ASDF_EXPORT
+asdf_value_t *asdf_file_find_ex(asdf_file_t *file,
+                                asdf_value_pred_t pred,
+                                bool depth_first,
+                                asdf_value_pred_t descend_pred,
+                                asdf_depth_t max_depth);
+
+/// Whether the value at `path` is a mapping.
+ASDF_EXPORT bool asdf_is_mapping(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a sequence.
+ASDF_EXPORT bool asdf_is_sequence(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a scalar.
+ASDF_EXPORT bool asdf_is_scalar(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a string.
+ASDF_EXPORT bool asdf_is_string(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is null.
+ASDF_EXPORT bool asdf_is_null(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a boolean, or the integer 0 or 1.
+ASDF_EXPORT bool asdf_is_bool(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that an `int8_t` holds.
+ASDF_EXPORT bool asdf_is_int8(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that an `int16_t` holds.
+ASDF_EXPORT bool asdf_is_int16(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that an `int32_t` holds.
+ASDF_EXPORT bool asdf_is_int32(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that an `int64_t` holds.
+ASDF_EXPORT bool asdf_is_int64(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that a `uint8_t` holds.
+ASDF_EXPORT bool asdf_is_uint8(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that a `uint16_t` holds.
+ASDF_EXPORT bool asdf_is_uint16(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that a `uint32_t` holds.
+ASDF_EXPORT bool asdf_is_uint32(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer that a `uint64_t` holds.
+ASDF_EXPORT bool asdf_is_uint64(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a floating-point number.
+ASDF_EXPORT bool asdf_is_float(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is a floating-point number.
+ASDF_EXPORT bool asdf_is_double(asdf_file_t *file, const char *path);
+
+/// Whether the value at `path` is an integer of at most 64 bits.
+ASDF_EXPORT bool asdf_is_int(asdf_file_t *file, const char *path);
+
+/// Whether `ext` is the extension registered for the tag of the value at `path`.
+ASDF_EXPORT bool asdf_is_extension_type(asdf_file_t *file, const char *path, asdf_extension_t *ext);
+
+/// Opens the file at `filename`, which may be a pipe. Nothing is parsed until it is needed.
+///
+/// `mode` is `"r"` (read-only), `"rw"` (the tree may be changed; a missing file is created) or
+/// `"w"` (a new, empty file; `filename` is ignored). Changes reach the disk only through
+/// `asdf_write_to_file`. `config` may be NULL and is copied.
+///
+/// The caller closes the result with `asdf_close`. On failure it is NULL, and `asdf_error(NULL)`
+/// says why.
+ASDF_EXPORT
+asdf_file_t *asdf_open_file_ex(const char *filename,
+                               const char *mode,
+                               asdf_config_t *config);
+
+/// Opens the rest of a stream, read-only. The stream stays the caller's, and may be closed at
+/// once. `filename` may be NULL; external blocks are looked for beside it.
+///
+/// The caller closes the result with `asdf_close`.
+ASDF_EXPORT asdf_file_t *asdf_open_fp_ex(FILE *fp, const char *filename, asdf_config_t *config);
+
+/// Opens `size` bytes at `buf`, which are borrowed until `asdf_close` and never written. The tree
+/// may be changed. A NULL `buf` gives a new, empty file.
+///
+/// The caller closes the result with `asdf_close`.
+ASDF_EXPORT asdf_file_t *asdf_open_mem_ex(const void *buf, size_t size, asdf_config_t *config);
+
+/// Closes a file without writing it; NULL is ignored. Strings from its tree become invalid.
+///
+/// Its values, iterators, blocks and arrays must still be destroyed, before or afterwards.
+ASDF_EXPORT void asdf_close(asdf_file_t *file);
+
+/// The message of the file's last error, or NULL. It belongs to the file and lasts until the next
+/// error or the close. Success does not clear it. A NULL `file` gives the error of a failed open.
+ASDF_EXPORT const char *asdf_error(asdf_file_t *file);
+
+/// The code of the error that `asdf_error` describes.
+ASDF_EXPORT asdf_error_code_t asdf_error_code(asdf_file_t *file);
+
+/// The `errno` of that error if its code is `ASDF_ERR_SYSTEM`, or else 0.
+ASDF_EXPORT int asdf_error_errno(asdf_file_t *file);
+
+/// Sets `path` to a value. Its handle is consumed, on failure too. A value that is already in a
+/// container, or belongs to another file, is copied with its arrays.
+///
+/// Like all setters, it makes missing parents, replaces what was there, and gives
+/// `ASDF_VALUE_ERR_READ_ONLY` for a read-only file.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_value(asdf_file_t *file,
+                                const char *path,
+                                asdf_value_t *value);
+
+/// Sets `path` to a `bool`.
+ASDF_EXPORT asdf_value_err_t asdf_set_bool(asdf_file_t *file, const char *path, bool value);
+
+/// Sets `path` to an `int8_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_int8(asdf_file_t *file, const char *path, int8_t value);
+
+/// Sets `path` to an `int16_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_int16(asdf_file_t *file, const char *path, int16_t value);
+
+/// Sets `path` to an `int32_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_int32(asdf_file_t *file, const char *path, int32_t value);
+
+/// Sets `path` to an `int64_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_int64(asdf_file_t *file, const char *path, int64_t value);
+
+/// Sets `path` to a `uint8_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_uint8(asdf_file_t *file, const char *path, uint8_t value);
+
+/// Sets `path` to a `uint16_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_uint16(asdf_file_t *file, const char *path, uint16_t value);
+
+/// Sets `path` to a `uint32_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_uint32(asdf_file_t *file, const char *path, uint32_t value);
+
+/// Sets `path` to a `uint64_t`.
+ASDF_EXPORT asdf_value_err_t asdf_set_uint64(asdf_file_t *file, const char *path, uint64_t value);
+
+/// Sets `path` to a `float`.
+ASDF_EXPORT asdf_value_err_t asdf_set_float(asdf_file_t *file, const char *path, float value);
+
+/// Sets `path` to a `double`.
+ASDF_EXPORT asdf_value_err_t asdf_set_double(asdf_file_t *file, const char *path, double value);
+
+/// Sets `path` to null.
+ASDF_EXPORT asdf_value_err_t asdf_set_null(asdf_file_t *file, const char *path);
+
+/// Sets `path` to a copy of `len` bytes of UTF-8 text.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_string(asdf_file_t *file,
+                                 const char *path,
+                                 const char *value,
+                                 size_t len);
+
+/// Sets `path` to a copy of terminated UTF-8 text.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_string0(asdf_file_t *file,
+                                  const char *path,
+                                  const char *value);
+
+/// Sets `path` to a mapping. Its handle is consumed, on failure too.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_mapping(asdf_file_t *file,
+                                  const char *path,
+                                  asdf_mapping_t *value);
+
+/// Sets `path` to a sequence. Its handle is consumed, on failure too.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_sequence(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_sequence_t *value);
+
+/// Serializes `obj` with `ext` and sets `path` to the result. The object stays the caller's.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_extension_type(asdf_file_t *file,
+                                         const char *path,
+                                         const void *obj,
+                                         asdf_extension_t *ext);
+
+/// Writes the file to `filename`, all or nothing: after a failure or a kill, a file that was there
+/// is whole. It may be the file that was opened, whose handles stay valid. Symbolic links are
+/// followed and permissions kept; a pipe or a device is written directly.
+///
+/// Returns 0, or -1 with the file's error set.
+ASDF_EXPORT int asdf_write_to_file(asdf_file_t *file, const char *filename);
+
+/// Writes the file to a stream, from its position, and flushes it. The stream stays the caller's.
+///
+/// Returns 0, or -1 with the file's error set.
+ASDF_EXPORT int asdf_write_to_fp(asdf_file_t *file, FILE *fp);
+
+/// Writes the file to memory.
+///
+/// If `*buf` is NULL, it receives a buffer that the caller frees, and `*size` the file's length.
+/// Otherwise `*size` is the room at `*buf`; what the file leaves of it is zeroed.
+///
+/// Returns 0, or -1 with the file's error set, as when the room is too small.
+ASDF_EXPORT int asdf_write_to_mem(asdf_file_t *file, void **buf, size_t *size);
+
 // END GENERATED
 
 /// `asdf_open_file_ex` with the default settings.

@@ -68,6 +68,10 @@ typedef struct asdf_tree_info asdf_tree_info_t;
 typedef struct asdf_extension asdf_extension_t;
 
 // BEGIN GENERATED: `make headers` rewrites this part from the Rust source.
+
+/// Frees a buffer that the library allocated for the caller. It is the same as `free`.
+ASDF_EXPORT void asdf_free(void *buffer);
+
 // END GENERATED
 
 ASDF_END_DECLS

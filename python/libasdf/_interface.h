@@ -14,6 +14,7 @@ typedef struct asdf_event asdf_event_t;
 typedef struct asdf_block_info asdf_block_info_t;
 typedef struct asdf_tree_info asdf_tree_info_t;
 typedef struct asdf_extension asdf_extension_t;
+void asdf_free(void *buffer);
 typedef struct {
     const char *version;
     unsigned int major;
@@ -165,6 +166,17 @@ typedef struct asdf_parser_cfg {
     void *_reserved[4];
 } asdf_parser_cfg_t;
 typedef enum {
+    ASDF_VALUE_ERR_UNKNOWN = -2,
+    ASDF_VALUE_ERR_NOT_FOUND = -1,
+    ASDF_VALUE_OK = 0,
+    ASDF_VALUE_ERR_TYPE_MISMATCH = 1,
+    ASDF_VALUE_ERR_PARSE_FAILURE = 2,
+    ASDF_VALUE_ERR_EMIT_FAILURE = 3,
+    ASDF_VALUE_ERR_OVERFLOW = 4,
+    ASDF_VALUE_ERR_OOM = 5,
+    ASDF_VALUE_ERR_READ_ONLY = 6,
+} asdf_value_err_t;
+typedef enum {
     ASDF_VALUE_UNKNOWN = 0,
     ASDF_VALUE_SEQUENCE = 1,
     ASDF_VALUE_MAPPING = 2,
@@ -184,17 +196,11 @@ typedef enum {
     ASDF_VALUE_DOUBLE = 16,
     ASDF_VALUE_EXTENSION = 17,
 } asdf_value_type_t;
-typedef enum {
-    ASDF_VALUE_ERR_UNKNOWN = -2,
-    ASDF_VALUE_ERR_NOT_FOUND = -1,
-    ASDF_VALUE_OK = 0,
-    ASDF_VALUE_ERR_TYPE_MISMATCH = 1,
-    ASDF_VALUE_ERR_PARSE_FAILURE = 2,
-    ASDF_VALUE_ERR_EMIT_FAILURE = 3,
-    ASDF_VALUE_ERR_OVERFLOW = 4,
-    ASDF_VALUE_ERR_OOM = 5,
-    ASDF_VALUE_ERR_READ_ONLY = 6,
-} asdf_value_err_t;
+typedef bool (*asdf_value_pred_t)(asdf_value_t *value);
+typedef int64_t asdf_depth_t;
+typedef struct {
+    asdf_value_t *value;
+} asdf_find_iter_t;
 typedef struct {
     const char *key;
     asdf_value_t *value;
@@ -208,12 +214,255 @@ typedef struct {
     int index;
     asdf_value_t *value;
 } asdf_container_iter_t;
-typedef struct {
-    asdf_value_t *value;
-} asdf_find_iter_t;
-typedef bool (*asdf_value_pred_t)(asdf_value_t *value);
-typedef int64_t asdf_depth_t;
+asdf_value_err_t asdf_value_as_type(asdf_value_t *value,
+                                    asdf_value_type_t type,
+                                    void *out);
+asdf_value_err_t asdf_value_as_mapping(asdf_value_t *value, asdf_mapping_t **out);
+asdf_value_err_t asdf_value_as_sequence(asdf_value_t *value, asdf_sequence_t **out);
+asdf_value_err_t asdf_value_as_extension_type(asdf_value_t *value,
+                                              const asdf_extension_t *ext,
+                                              void **out);
+asdf_value_err_t asdf_value_as_bool(asdf_value_t *value, bool *out);
+asdf_value_err_t asdf_value_as_int8(asdf_value_t *value, int8_t *out);
+asdf_value_err_t asdf_value_as_int16(asdf_value_t *value, int16_t *out);
+asdf_value_err_t asdf_value_as_int32(asdf_value_t *value, int32_t *out);
+asdf_value_err_t asdf_value_as_int64(asdf_value_t *value, int64_t *out);
+asdf_value_err_t asdf_value_as_uint8(asdf_value_t *value, uint8_t *out);
+asdf_value_err_t asdf_value_as_uint16(asdf_value_t *value, uint16_t *out);
+asdf_value_err_t asdf_value_as_uint32(asdf_value_t *value, uint32_t *out);
+asdf_value_err_t asdf_value_as_uint64(asdf_value_t *value, uint64_t *out);
+asdf_value_err_t asdf_value_as_float(asdf_value_t *value, float *out);
+asdf_value_err_t asdf_value_as_double(asdf_value_t *value, double *out);
+asdf_value_err_t asdf_value_as_string(asdf_value_t *value,
+                                      const char **out,
+                                      size_t *len);
+asdf_value_err_t asdf_value_as_string0(asdf_value_t *value, const char **out);
+asdf_value_err_t asdf_value_as_scalar(asdf_value_t *value,
+                                      const char **out,
+                                      size_t *len);
+asdf_value_err_t asdf_value_as_scalar0(asdf_value_t *value, const char **out);
+int asdf_container_size(asdf_value_t *container);
+asdf_value_t *asdf_value_find(asdf_value_t *root, asdf_value_pred_t pred);
+asdf_value_t *asdf_value_find_ex(asdf_value_t *root,
+                                 asdf_value_pred_t pred,
+                                 bool depth_first,
+                                 asdf_value_pred_t descend_pred,
+                                 asdf_depth_t max_depth);
+asdf_find_iter_t *asdf_find_iter_init(asdf_value_t *root, asdf_value_pred_t pred);
+asdf_find_iter_t *asdf_find_iter_init_ex(asdf_value_t *root,
+                                         asdf_value_pred_t pred,
+                                         bool depth_first,
+                                         asdf_value_pred_t descend_pred,
+                                         asdf_depth_t max_depth);
+bool asdf_value_find_iter_next(asdf_find_iter_t **iter);
+void asdf_find_iter_destroy(asdf_find_iter_t *iter);
+bool asdf_value_is_type(asdf_value_t *value, asdf_value_type_t type);
+bool asdf_value_is_extension_type(asdf_value_t *value, const asdf_extension_t *ext);
+bool asdf_value_is_container(asdf_value_t *value);
+bool asdf_value_is_mapping(asdf_value_t *value);
+bool asdf_value_is_sequence(asdf_value_t *value);
+bool asdf_value_is_scalar(asdf_value_t *value);
+bool asdf_value_is_string(asdf_value_t *value);
+bool asdf_value_is_null(asdf_value_t *value);
+bool asdf_value_is_bool(asdf_value_t *value);
+bool asdf_value_is_int8(asdf_value_t *value);
+bool asdf_value_is_int16(asdf_value_t *value);
+bool asdf_value_is_int32(asdf_value_t *value);
+bool asdf_value_is_int64(asdf_value_t *value);
+bool asdf_value_is_uint8(asdf_value_t *value);
+bool asdf_value_is_uint16(asdf_value_t *value);
+bool asdf_value_is_uint32(asdf_value_t *value);
+bool asdf_value_is_uint64(asdf_value_t *value);
+bool asdf_value_is_float(asdf_value_t *value);
+bool asdf_value_is_double(asdf_value_t *value);
+bool asdf_value_is_int(asdf_value_t *value);
+asdf_mapping_iter_t *asdf_mapping_iter_init(asdf_mapping_t *mapping);
+asdf_mapping_iter_t *asdf_mapping_reverse_iter_init(asdf_mapping_t *mapping);
+bool asdf_mapping_iter_next(asdf_mapping_iter_t **iter);
+void asdf_mapping_iter_destroy(asdf_mapping_iter_t *iter);
+asdf_sequence_iter_t *asdf_sequence_iter_init(asdf_sequence_t *sequence);
+asdf_sequence_iter_t *asdf_sequence_reverse_iter_init(asdf_sequence_t *sequence);
+bool asdf_sequence_iter_next(asdf_sequence_iter_t **iter);
+void asdf_sequence_iter_destroy(asdf_sequence_iter_t *iter);
+asdf_container_iter_t *asdf_container_iter_init(asdf_value_t *container);
+asdf_container_iter_t *asdf_container_reverse_iter_init(asdf_value_t *container);
+bool asdf_container_iter_next(asdf_container_iter_t **iter);
+void asdf_container_iter_destroy(asdf_container_iter_t *iter);
+asdf_mapping_t *asdf_mapping_create(asdf_file_t *file);
+void asdf_mapping_destroy(asdf_mapping_t *mapping);
+int asdf_mapping_size(asdf_mapping_t *mapping);
+void asdf_mapping_set_style(asdf_mapping_t *mapping, asdf_yaml_node_style_t style);
+asdf_mapping_t *asdf_mapping_copy(asdf_mapping_t *mapping);
+asdf_value_t *asdf_mapping_get(asdf_mapping_t *mapping, const char *key);
+asdf_value_t *asdf_mapping_pop(asdf_mapping_t *mapping, const char *key);
+asdf_value_err_t asdf_mapping_update(asdf_mapping_t *mapping, asdf_mapping_t *update);
+asdf_value_err_t asdf_mapping_set(asdf_mapping_t *mapping,
+                                  const char *key,
+                                  asdf_value_t *value);
+asdf_value_err_t asdf_mapping_set_bool(asdf_mapping_t *mapping,
+                                       const char *key,
+                                       bool value);
+asdf_value_err_t asdf_mapping_set_int8(asdf_mapping_t *mapping,
+                                       const char *key,
+                                       int8_t value);
+asdf_value_err_t asdf_mapping_set_int16(asdf_mapping_t *mapping,
+                                        const char *key,
+                                        int16_t value);
+asdf_value_err_t asdf_mapping_set_int32(asdf_mapping_t *mapping,
+                                        const char *key,
+                                        int32_t value);
+asdf_value_err_t asdf_mapping_set_int64(asdf_mapping_t *mapping,
+                                        const char *key,
+                                        int64_t value);
+asdf_value_err_t asdf_mapping_set_uint8(asdf_mapping_t *mapping,
+                                        const char *key,
+                                        uint8_t value);
+asdf_value_err_t asdf_mapping_set_uint16(asdf_mapping_t *mapping,
+                                         const char *key,
+                                         uint16_t value);
+asdf_value_err_t asdf_mapping_set_uint32(asdf_mapping_t *mapping,
+                                         const char *key,
+                                         uint32_t value);
+asdf_value_err_t asdf_mapping_set_uint64(asdf_mapping_t *mapping,
+                                         const char *key,
+                                         uint64_t value);
+asdf_value_err_t asdf_mapping_set_float(asdf_mapping_t *mapping,
+                                        const char *key,
+                                        float value);
+asdf_value_err_t asdf_mapping_set_double(asdf_mapping_t *mapping,
+                                         const char *key,
+                                         double value);
+asdf_value_err_t asdf_mapping_set_null(asdf_mapping_t *mapping, const char *key);
+asdf_value_err_t asdf_mapping_set_string(asdf_mapping_t *mapping,
+                                         const char *key,
+                                         const char *value,
+                                         size_t len);
+asdf_value_err_t asdf_mapping_set_string0(asdf_mapping_t *mapping,
+                                          const char *key,
+                                          const char *value);
+asdf_value_err_t asdf_mapping_set_mapping(asdf_mapping_t *mapping,
+                                          const char *key,
+                                          asdf_mapping_t *value);
+asdf_value_err_t asdf_mapping_set_sequence(asdf_mapping_t *mapping,
+                                           const char *key,
+                                           asdf_sequence_t *value);
+void asdf_value_destroy(asdf_value_t *value);
+asdf_value_t *asdf_value_copy(asdf_value_t *value);
+asdf_file_t *asdf_value_file(asdf_value_t *value);
+asdf_value_t *asdf_value_parent(asdf_value_t *value);
+const char *asdf_value_path(asdf_value_t *value);
+const char *asdf_value_tag(asdf_value_t *value);
+asdf_value_type_t asdf_value_get_type(asdf_value_t *value);
+const char *asdf_value_type_string(asdf_value_type_t type);
+asdf_value_t *asdf_value_of_bool(asdf_file_t *file, bool value);
+asdf_value_t *asdf_value_of_int8(asdf_file_t *file, int8_t value);
+asdf_value_t *asdf_value_of_int16(asdf_file_t *file, int16_t value);
+asdf_value_t *asdf_value_of_int32(asdf_file_t *file, int32_t value);
+asdf_value_t *asdf_value_of_int64(asdf_file_t *file, int64_t value);
+asdf_value_t *asdf_value_of_uint8(asdf_file_t *file, uint8_t value);
+asdf_value_t *asdf_value_of_uint16(asdf_file_t *file, uint16_t value);
+asdf_value_t *asdf_value_of_uint32(asdf_file_t *file, uint32_t value);
+asdf_value_t *asdf_value_of_uint64(asdf_file_t *file, uint64_t value);
+asdf_value_t *asdf_value_of_float(asdf_file_t *file, float value);
+asdf_value_t *asdf_value_of_double(asdf_file_t *file, double value);
+asdf_value_t *asdf_value_of_null(asdf_file_t *file);
+asdf_value_t *asdf_value_of_string(asdf_file_t *file, const char *value, size_t len);
+asdf_value_t *asdf_value_of_string0(asdf_file_t *file, const char *value);
+asdf_value_t *asdf_value_of_extension_type(asdf_file_t *file,
+                                           const void *obj,
+                                           const asdf_extension_t *ext);
+asdf_value_t *asdf_value_of_mapping(asdf_mapping_t *mapping);
+asdf_value_t *asdf_value_of_sequence(asdf_sequence_t *sequence);
+asdf_sequence_t *asdf_sequence_create(asdf_file_t *file);
+void asdf_sequence_destroy(asdf_sequence_t *sequence);
+int asdf_sequence_size(asdf_sequence_t *sequence);
+void asdf_sequence_set_style(asdf_sequence_t *sequence, asdf_yaml_node_style_t style);
+asdf_value_t *asdf_sequence_get(asdf_sequence_t *sequence, int index);
+asdf_value_t *asdf_sequence_pop(asdf_sequence_t *sequence, int index);
+asdf_value_err_t asdf_sequence_append(asdf_sequence_t *sequence, asdf_value_t *value);
+asdf_value_err_t asdf_sequence_append_bool(asdf_sequence_t *sequence, bool value);
+asdf_value_err_t asdf_sequence_append_int8(asdf_sequence_t *sequence, int8_t value);
+asdf_value_err_t asdf_sequence_append_int16(asdf_sequence_t *sequence, int16_t value);
+asdf_value_err_t asdf_sequence_append_int32(asdf_sequence_t *sequence, int32_t value);
+asdf_value_err_t asdf_sequence_append_int64(asdf_sequence_t *sequence, int64_t value);
+asdf_value_err_t asdf_sequence_append_uint8(asdf_sequence_t *sequence, uint8_t value);
+asdf_value_err_t asdf_sequence_append_uint16(asdf_sequence_t *sequence, uint16_t value);
+asdf_value_err_t asdf_sequence_append_uint32(asdf_sequence_t *sequence, uint32_t value);
+asdf_value_err_t asdf_sequence_append_uint64(asdf_sequence_t *sequence, uint64_t value);
+asdf_value_err_t asdf_sequence_append_float(asdf_sequence_t *sequence, float value);
+asdf_value_err_t asdf_sequence_append_double(asdf_sequence_t *sequence, double value);
+asdf_value_err_t asdf_sequence_append_null(asdf_sequence_t *sequence);
+asdf_value_err_t asdf_sequence_append_string(asdf_sequence_t *sequence,
+                                             const char *value,
+                                             size_t len);
+asdf_value_err_t asdf_sequence_append_string0(asdf_sequence_t *sequence,
+                                              const char *value);
+asdf_value_err_t asdf_sequence_append_mapping(asdf_sequence_t *sequence,
+                                              asdf_mapping_t *value);
+asdf_value_err_t asdf_sequence_append_sequence(asdf_sequence_t *sequence,
+                                               asdf_sequence_t *value);
+asdf_sequence_t *asdf_sequence_of_bool(asdf_file_t *file, const bool *items, int size);
+asdf_sequence_t *asdf_sequence_of_int8(asdf_file_t *file,
+                                       const int8_t *items,
+                                       int size);
+asdf_sequence_t *asdf_sequence_of_int16(asdf_file_t *file,
+                                        const int16_t *items,
+                                        int size);
+asdf_sequence_t *asdf_sequence_of_int32(asdf_file_t *file,
+                                        const int32_t *items,
+                                        int size);
+asdf_sequence_t *asdf_sequence_of_int64(asdf_file_t *file,
+                                        const int64_t *items,
+                                        int size);
+asdf_sequence_t *asdf_sequence_of_uint8(asdf_file_t *file,
+                                        const uint8_t *items,
+                                        int size);
+asdf_sequence_t *asdf_sequence_of_uint16(asdf_file_t *file,
+                                         const uint16_t *items,
+                                         int size);
+asdf_sequence_t *asdf_sequence_of_uint32(asdf_file_t *file,
+                                         const uint32_t *items,
+                                         int size);
+asdf_sequence_t *asdf_sequence_of_uint64(asdf_file_t *file,
+                                         const uint64_t *items,
+                                         int size);
+asdf_sequence_t *asdf_sequence_of_float(asdf_file_t *file,
+                                        const float *items,
+                                        int size);
+asdf_sequence_t *asdf_sequence_of_double(asdf_file_t *file,
+                                         const double *items,
+                                         int size);
+asdf_sequence_t *asdf_sequence_of_null(asdf_file_t *file, int size);
+asdf_sequence_t *asdf_sequence_of_string(asdf_file_t *file,
+                                         const char *const *items,
+                                         const size_t *lens,
+                                         int size);
+asdf_sequence_t *asdf_sequence_of_string0(asdf_file_t *file,
+                                          const char *const *items,
+                                          int size);
 #define ASDF_BLOCK_CHECKSUM_DIGEST_SIZE 16
+size_t asdf_block_count(asdf_file_t *file);
+asdf_block_t *asdf_block_open(asdf_file_t *file, size_t index);
+void asdf_block_close(asdf_block_t *block);
+void asdf_block_destroy(asdf_block_t *block);
+asdf_block_t *asdf_block_create(const void *data, size_t size);
+asdf_block_t *asdf_block_append(asdf_file_t *file, asdf_block_t *block);
+void *asdf_block_data_alloc(asdf_block_t *block, size_t size);
+int asdf_block_data_set(asdf_block_t *block, const void *data, size_t size);
+int asdf_block_data_set_compressed(asdf_block_t *block,
+                                   const void *data,
+                                   size_t size,
+                                   uint64_t data_size,
+                                   const char *compression);
+int asdf_block_allocated_size_set(asdf_block_t *block, uint64_t allocated_size);
+int asdf_block_compression_set(asdf_block_t *block, const char *compression);
+const char *asdf_block_compression(asdf_block_t *block);
+size_t asdf_block_data_size(asdf_block_t *block);
+const void *asdf_block_data(asdf_block_t *block, size_t *size);
+const void *asdf_block_data_raw(asdf_block_t *block, size_t *size);
+const unsigned char *asdf_block_checksum(asdf_block_t *block);
+bool asdf_block_checksum_verify(asdf_block_t *block,
+                                uint8_t computed[ASDF_BLOCK_CHECKSUM_DIGEST_SIZE]);
 typedef enum {
     ASDF_BLOCK_DECOMP_MODE_AUTO = 0,
     ASDF_BLOCK_DECOMP_MODE_EAGER = 1,
@@ -234,12 +483,112 @@ typedef struct {
     asdf_decomp_cfg_t decomp;
     void *_reserved[4];
 } asdf_config_t;
+asdf_value_t *asdf_get_value(asdf_file_t *file, const char *path);
+asdf_value_err_t asdf_get_mapping(asdf_file_t *file,
+                                  const char *path,
+                                  asdf_mapping_t **out);
+asdf_value_err_t asdf_get_sequence(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_sequence_t **out);
+asdf_value_err_t asdf_get_bool(asdf_file_t *file, const char *path, bool *out);
+asdf_value_err_t asdf_get_int8(asdf_file_t *file, const char *path, int8_t *out);
+asdf_value_err_t asdf_get_int16(asdf_file_t *file, const char *path, int16_t *out);
+asdf_value_err_t asdf_get_int32(asdf_file_t *file, const char *path, int32_t *out);
+asdf_value_err_t asdf_get_int64(asdf_file_t *file, const char *path, int64_t *out);
+asdf_value_err_t asdf_get_uint8(asdf_file_t *file, const char *path, uint8_t *out);
+asdf_value_err_t asdf_get_uint16(asdf_file_t *file, const char *path, uint16_t *out);
+asdf_value_err_t asdf_get_uint32(asdf_file_t *file, const char *path, uint32_t *out);
+asdf_value_err_t asdf_get_uint64(asdf_file_t *file, const char *path, uint64_t *out);
+asdf_value_err_t asdf_get_float(asdf_file_t *file, const char *path, float *out);
+asdf_value_err_t asdf_get_double(asdf_file_t *file, const char *path, double *out);
+asdf_value_err_t asdf_get_string(asdf_file_t *file,
+                                 const char *path,
+                                 const char **out,
+                                 size_t *len);
+asdf_value_err_t asdf_get_string0(asdf_file_t *file,
+                                  const char *path,
+                                  const char **out);
+asdf_value_err_t asdf_get_scalar(asdf_file_t *file,
+                                 const char *path,
+                                 const char **out,
+                                 size_t *len);
+asdf_value_err_t asdf_get_scalar0(asdf_file_t *file,
+                                  const char *path,
+                                  const char **out);
+asdf_value_err_t asdf_get_extension_type(asdf_file_t *file,
+                                         const char *path,
+                                         asdf_extension_t *ext,
+                                         void **out);
+asdf_value_t *asdf_file_find(asdf_file_t *file, asdf_value_pred_t pred);
+asdf_value_t *asdf_file_find_ex(asdf_file_t *file,
+                                asdf_value_pred_t pred,
+                                bool depth_first,
+                                asdf_value_pred_t descend_pred,
+                                asdf_depth_t max_depth);
+bool asdf_is_mapping(asdf_file_t *file, const char *path);
+bool asdf_is_sequence(asdf_file_t *file, const char *path);
+bool asdf_is_scalar(asdf_file_t *file, const char *path);
+bool asdf_is_string(asdf_file_t *file, const char *path);
+bool asdf_is_null(asdf_file_t *file, const char *path);
+bool asdf_is_bool(asdf_file_t *file, const char *path);
+bool asdf_is_int8(asdf_file_t *file, const char *path);
+bool asdf_is_int16(asdf_file_t *file, const char *path);
+bool asdf_is_int32(asdf_file_t *file, const char *path);
+bool asdf_is_int64(asdf_file_t *file, const char *path);
+bool asdf_is_uint8(asdf_file_t *file, const char *path);
+bool asdf_is_uint16(asdf_file_t *file, const char *path);
+bool asdf_is_uint32(asdf_file_t *file, const char *path);
+bool asdf_is_uint64(asdf_file_t *file, const char *path);
+bool asdf_is_float(asdf_file_t *file, const char *path);
+bool asdf_is_double(asdf_file_t *file, const char *path);
+bool asdf_is_int(asdf_file_t *file, const char *path);
+bool asdf_is_extension_type(asdf_file_t *file, const char *path, asdf_extension_t *ext);
+asdf_file_t *asdf_open_file_ex(const char *filename,
+                               const char *mode,
+                               asdf_config_t *config);
+asdf_file_t *asdf_open_fp_ex(FILE *fp, const char *filename, asdf_config_t *config);
+asdf_file_t *asdf_open_mem_ex(const void *buf, size_t size, asdf_config_t *config);
+void asdf_close(asdf_file_t *file);
+const char *asdf_error(asdf_file_t *file);
+asdf_error_code_t asdf_error_code(asdf_file_t *file);
+int asdf_error_errno(asdf_file_t *file);
+asdf_value_err_t asdf_set_value(asdf_file_t *file,
+                                const char *path,
+                                asdf_value_t *value);
+asdf_value_err_t asdf_set_bool(asdf_file_t *file, const char *path, bool value);
+asdf_value_err_t asdf_set_int8(asdf_file_t *file, const char *path, int8_t value);
+asdf_value_err_t asdf_set_int16(asdf_file_t *file, const char *path, int16_t value);
+asdf_value_err_t asdf_set_int32(asdf_file_t *file, const char *path, int32_t value);
+asdf_value_err_t asdf_set_int64(asdf_file_t *file, const char *path, int64_t value);
+asdf_value_err_t asdf_set_uint8(asdf_file_t *file, const char *path, uint8_t value);
+asdf_value_err_t asdf_set_uint16(asdf_file_t *file, const char *path, uint16_t value);
+asdf_value_err_t asdf_set_uint32(asdf_file_t *file, const char *path, uint32_t value);
+asdf_value_err_t asdf_set_uint64(asdf_file_t *file, const char *path, uint64_t value);
+asdf_value_err_t asdf_set_float(asdf_file_t *file, const char *path, float value);
+asdf_value_err_t asdf_set_double(asdf_file_t *file, const char *path, double value);
+asdf_value_err_t asdf_set_null(asdf_file_t *file, const char *path);
+asdf_value_err_t asdf_set_string(asdf_file_t *file,
+                                 const char *path,
+                                 const char *value,
+                                 size_t len);
+asdf_value_err_t asdf_set_string0(asdf_file_t *file,
+                                  const char *path,
+                                  const char *value);
+asdf_value_err_t asdf_set_mapping(asdf_file_t *file,
+                                  const char *path,
+                                  asdf_mapping_t *value);
+asdf_value_err_t asdf_set_sequence(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_sequence_t *value);
+asdf_value_err_t asdf_set_extension_type(asdf_file_t *file,
+                                         const char *path,
+                                         const void *obj,
+                                         asdf_extension_t *ext);
+int asdf_write_to_file(asdf_file_t *file, const char *filename);
+int asdf_write_to_fp(asdf_file_t *file, FILE *fp);
+int asdf_write_to_mem(asdf_file_t *file, void **buf, size_t *size);
 #define ASDF_EXTENSION_VTAB_MAX_METHODS 8
 #define ASDF_EXTENSION_VTAB_METHODS 4
-typedef struct {
-    const char *name;
-    const asdf_version_t *version;
-} asdf_tag_t;
 typedef struct {
     const char *name;
     const asdf_version_t *version;
@@ -269,6 +618,22 @@ struct asdf_extension {
     size_t size;
     void *userdata;
 };
+typedef struct {
+    const char *name;
+    const asdf_version_t *version;
+} asdf_tag_t;
+void asdf_extension_register(asdf_extension_t *ext);
+const asdf_extension_t *asdf_extension_get(asdf_file_t *file, const char *tag);
+asdf_value_err_t asdf_get_required_property(asdf_mapping_t *mapping,
+                                            const char *name,
+                                            asdf_value_type_t type,
+                                            const char *tag,
+                                            void *out);
+asdf_value_err_t asdf_get_optional_property(asdf_mapping_t *mapping,
+                                            const char *name,
+                                            asdf_value_type_t type,
+                                            const char *tag,
+                                            void *out);
 #define ASDF_TIME_TIMESTR_MAXLEN 255
 typedef enum {
     ASDF_TIME_FORMAT_ISO = 0,
@@ -338,6 +703,8 @@ typedef struct {
     asdf_software_t *asdf_library;
     asdf_meta_history_t history;
 } asdf_meta_t;
+extern asdf_version_t libasdf_version;
+extern asdf_software_t libasdf_software;
 typedef struct asdf_datatype asdf_datatype_t;
 typedef enum {
     ASDF_DATATYPE_UNKNOWN = 0,
@@ -375,6 +742,27 @@ struct asdf_datatype {
     uint32_t nfields;
     const asdf_datatype_t *fields;
 };
+asdf_scalar_datatype_t asdf_scalar_datatype_from_string(const char *name);
+const char *asdf_scalar_datatype_to_string(asdf_scalar_datatype_t datatype);
+uint64_t asdf_datatype_size(asdf_datatype_t *datatype);
+bool asdf_is_datatype(asdf_file_t *file, const char *path);
+bool asdf_value_is_datatype(asdf_value_t *value);
+asdf_value_err_t asdf_get_datatype(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_datatype_t **out);
+asdf_value_err_t asdf_value_as_datatype(asdf_value_t *value, asdf_datatype_t **out);
+asdf_value_err_t asdf_set_datatype(asdf_file_t *file,
+                                   const char *path,
+                                   const asdf_datatype_t *obj);
+asdf_value_t *asdf_value_of_datatype(asdf_file_t *file, const asdf_datatype_t *obj);
+asdf_datatype_t *asdf_datatype_copy(asdf_file_t *file, const asdf_datatype_t *src);
+bool asdf_datatype_copy_into(asdf_file_t *file,
+                             const asdf_datatype_t *src,
+                             asdf_datatype_t *dst);
+asdf_datatype_t **asdf_datatype_array_copy(asdf_file_t *file,
+                                           const asdf_datatype_t **src);
+void asdf_datatype_deinit(asdf_datatype_t *obj);
+void asdf_datatype_destroy(asdf_datatype_t *obj);
 typedef enum {
     ASDF_NDARRAY_OK = 0,
     ASDF_NDARRAY_ERR_OUT_OF_BOUNDS = 1,
@@ -393,3 +781,82 @@ typedef struct {
     const int64_t *strides;
     void *_reserved;
 } asdf_ndarray_t;
+void *asdf_ndarray_data_alloc(asdf_ndarray_t *ndarray);
+void *asdf_ndarray_data_alloc_temp(asdf_file_t *file, asdf_ndarray_t *ndarray);
+asdf_ndarray_err_t asdf_ndarray_data_copy(asdf_ndarray_t *ndarray, const void *src);
+void asdf_ndarray_data_dealloc(asdf_ndarray_t *ndarray);
+const void *asdf_ndarray_data(asdf_ndarray_t *ndarray, size_t *size);
+const void *asdf_ndarray_data_raw(asdf_ndarray_t *ndarray, size_t *size);
+asdf_block_t *asdf_ndarray_block(asdf_ndarray_t *ndarray);
+int asdf_ndarray_compression_set(asdf_ndarray_t *ndarray, const char *compression);
+asdf_array_storage_t asdf_ndarray_storage(asdf_ndarray_t *ndarray);
+void asdf_ndarray_storage_set(asdf_ndarray_t *ndarray, asdf_array_storage_t storage);
+uint64_t asdf_ndarray_size(const asdf_ndarray_t *ndarray);
+uint64_t asdf_ndarray_nbytes(const asdf_ndarray_t *ndarray);
+bool asdf_is_ndarray(asdf_file_t *file, const char *path);
+bool asdf_value_is_ndarray(asdf_value_t *value);
+asdf_value_err_t asdf_get_ndarray(asdf_file_t *file,
+                                  const char *path,
+                                  asdf_ndarray_t **out);
+asdf_value_err_t asdf_value_as_ndarray(asdf_value_t *value, asdf_ndarray_t **out);
+asdf_value_err_t asdf_set_ndarray(asdf_file_t *file,
+                                  const char *path,
+                                  const asdf_ndarray_t *obj);
+asdf_value_t *asdf_value_of_ndarray(asdf_file_t *file, const asdf_ndarray_t *obj);
+asdf_ndarray_t *asdf_ndarray_copy(asdf_file_t *file, const asdf_ndarray_t *src);
+bool asdf_ndarray_copy_into(asdf_file_t *file,
+                            const asdf_ndarray_t *src,
+                            asdf_ndarray_t *dst);
+asdf_ndarray_t **asdf_ndarray_array_copy(asdf_file_t *file, const asdf_ndarray_t **src);
+void asdf_ndarray_deinit(asdf_ndarray_t *obj);
+void asdf_ndarray_destroy(asdf_ndarray_t *obj);
+asdf_ndarray_err_t asdf_ndarray_read_all(asdf_ndarray_t *ndarray,
+                                         asdf_scalar_datatype_t dst_t,
+                                         void **dst);
+asdf_ndarray_err_t asdf_ndarray_read_tile_ndim(asdf_ndarray_t *ndarray,
+                                               const uint64_t *origin,
+                                               const uint64_t *shape,
+                                               asdf_scalar_datatype_t dst_t,
+                                               void **dst);
+asdf_ndarray_err_t asdf_ndarray_read_tile_2d(asdf_ndarray_t *ndarray,
+                                             uint64_t x,
+                                             uint64_t y,
+                                             uint64_t width,
+                                             uint64_t height,
+                                             const uint64_t *plane_origin,
+                                             asdf_scalar_datatype_t dst_t,
+                                             void **dst);
+asdf_ndarray_err_t asdf_ndarray_read_at(asdf_ndarray_t *ndarray,
+                                        const uint64_t *indices,
+                                        asdf_scalar_datatype_t dst_t,
+                                        void *dst);
+int8_t asdf_ndarray_read_int8_at(asdf_ndarray_t *ndarray,
+                                 const uint64_t *indices,
+                                 asdf_ndarray_err_t *err);
+int16_t asdf_ndarray_read_int16_at(asdf_ndarray_t *ndarray,
+                                   const uint64_t *indices,
+                                   asdf_ndarray_err_t *err);
+int32_t asdf_ndarray_read_int32_at(asdf_ndarray_t *ndarray,
+                                   const uint64_t *indices,
+                                   asdf_ndarray_err_t *err);
+int64_t asdf_ndarray_read_int64_at(asdf_ndarray_t *ndarray,
+                                   const uint64_t *indices,
+                                   asdf_ndarray_err_t *err);
+uint8_t asdf_ndarray_read_uint8_at(asdf_ndarray_t *ndarray,
+                                   const uint64_t *indices,
+                                   asdf_ndarray_err_t *err);
+uint16_t asdf_ndarray_read_uint16_at(asdf_ndarray_t *ndarray,
+                                     const uint64_t *indices,
+                                     asdf_ndarray_err_t *err);
+uint32_t asdf_ndarray_read_uint32_at(asdf_ndarray_t *ndarray,
+                                     const uint64_t *indices,
+                                     asdf_ndarray_err_t *err);
+uint64_t asdf_ndarray_read_uint64_at(asdf_ndarray_t *ndarray,
+                                     const uint64_t *indices,
+                                     asdf_ndarray_err_t *err);
+float asdf_ndarray_read_float32_at(asdf_ndarray_t *ndarray,
+                                   const uint64_t *indices,
+                                   asdf_ndarray_err_t *err);
+double asdf_ndarray_read_float64_at(asdf_ndarray_t *ndarray,
+                                    const uint64_t *indices,
+                                    asdf_ndarray_err_t *err);

@@ -45,6 +45,10 @@ impl Decoded {
         Ok(Self { decoder: Decoder::new(codec, stored, size)?, size, buffer: OnceLock::new() })
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.buffer.get().is_none()
+    }
+
     #[inline]
     pub fn all(&self) -> Option<&[u8]> {
         self.buffer.get()?.all()

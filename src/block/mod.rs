@@ -10,6 +10,7 @@ mod writer;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 pub use checksum::{Verification, verify_all};
@@ -38,6 +39,7 @@ pub struct Block {
     padding: u64,
     origin: Option<Origin>,
     decoded: OnceLock<Result<Box<Decoded>>>,
+    has_had_first_pass: AtomicBool,
 }
 
 /// Where in which file a block was found.
@@ -75,6 +77,7 @@ impl Block {
             padding: 0,
             origin: None,
             decoded: OnceLock::new(),
+            has_had_first_pass: AtomicBool::new(false),
         }
     }
 
@@ -156,6 +159,13 @@ impl Block {
     /// The decoded size of the first chunk, if the block is made of independent chunks.
     pub fn chunk_size(&self) -> Option<usize> {
         if self.is_plain { None } else { self.decoded().ok()?.decoder.chunk_sizes()?.next() }
+    }
+
+    /// Whether a read of the whole block should use [`Block::decode_into`]. True only once, and
+    /// only if nothing is decoded yet: a block that is read again is worth keeping.
+    pub fn take_first_pass(&self) -> bool {
+        self.decoded().is_ok_and(Decoded::is_untouched)
+            && !self.has_had_first_pass.swap(true, Relaxed)
     }
 
     /// Decodes the whole block straight into `out`, which has its size, and keeps nothing.

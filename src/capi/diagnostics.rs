@@ -8,7 +8,7 @@ use std::{fmt, io, ptr};
 
 use crate::capi::log::Logger;
 use crate::capi::types::asdf_error_code_t::{self, *};
-use crate::capi::types::asdf_log_cfg_t;
+use crate::capi::types::{asdf_file_t, asdf_log_cfg_t, asdf_value_t};
 use crate::log::{Level, printable};
 use crate::{Error, ErrorKind};
 
@@ -44,6 +44,14 @@ impl Diagnostics {
     #[track_caller]
     pub fn record_code(&self, code: asdf_error_code_t, detail: &str) {
         self.record_from(Failure::standard(code, detail), &Origin::caller());
+    }
+
+    /// As [`Diagnostics::record`], but logged as `settings` would: for a file that failed to open.
+    #[cold]
+    #[track_caller]
+    pub fn record_through(&self, settings: &Self, error: &Error) {
+        settings.record(error);
+        *self.last() = settings.last().take();
     }
 
     pub(crate) fn record_from(&self, failure: Failure, origin: &Origin) {
@@ -98,6 +106,21 @@ impl Diagnostics {
     fn last(&self) -> MutexGuard<'_, Option<Failure>> {
         self.last.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The diagnostics of a file, or the process-wide ones for null.
+///
+/// # Safety
+/// `file` is null or a handle that lasts for `'a`.
+pub(crate) unsafe fn file_diagnostics<'a>(file: *const asdf_file_t) -> &'a Diagnostics {
+    // SAFETY: the caller's promise is the one needed.
+    asdf_file_t::diagnostics_of(unsafe { file.as_ref() })
+}
+
+/// As [`file_diagnostics`], for a value's file.
+pub(crate) unsafe fn value_diagnostics<'a>(value: *const asdf_value_t) -> &'a Diagnostics {
+    // SAFETY: the caller's promise is the one needed.
+    asdf_file_t::diagnostics_of(unsafe { value.as_ref() }.map(|value| &*value.file))
 }
 
 /// The place in the source, ours or a C caller's, that a message comes from.

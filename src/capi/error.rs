@@ -2,10 +2,10 @@
 
 use std::ffi::{c_char, c_int};
 
-use crate::capi::diagnostics::{Diagnostics, Failure, Origin};
+use crate::capi::diagnostics::{Diagnostics, Failure, Origin, file_diagnostics, value_diagnostics};
 use crate::capi::ffi::{c_str, guard};
 use crate::capi::types::asdf_error_code_t::ASDF_ERR_OUT_OF_MEMORY;
-use crate::capi::types::{asdf_file_t, asdf_value_t, file_diagnostics, value_diagnostics};
+use crate::capi::types::{asdf_file_t, asdf_value_t};
 
 /// Records an error that C code reports from `src_file`.
 ///

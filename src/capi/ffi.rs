@@ -36,6 +36,10 @@ impl<T> Fallback for *mut T {
     const FALLBACK: Self = std::ptr::null_mut();
 }
 
+impl<T> Fallback for Option<Box<T>> {
+    const FALLBACK: Self = None;
+}
+
 macro_rules! fallbacks {
     ($($($type:ty),+ => $value:expr;)*) => {$($(
         impl Fallback for $type {

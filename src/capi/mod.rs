@@ -1,9 +1,20 @@
 //! The C interface: a module for each header.
 #![allow(unsafe_code, non_camel_case_types)]
 
-pub mod diagnostics;
-pub mod error;
-pub mod ffi;
-pub mod log;
+mod block;
+mod buffer;
+mod builtin;
+mod core;
+mod diagnostics;
+mod error;
+mod extension;
+mod extension_util;
+mod ffi;
+mod file;
+mod heap;
+mod log;
+mod pointers;
 pub mod types;
+mod util;
+mod value;
 mod variadic;

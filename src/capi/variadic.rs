@@ -6,7 +6,7 @@
 use std::arch::naked_asm;
 use std::ffi::{c_char, c_int, c_void};
 
-use crate::capi::diagnostics::{Diagnostics, Failure};
+use crate::capi::diagnostics::{Diagnostics, Failure, file_diagnostics, value_diagnostics};
 use crate::capi::error::report;
 use crate::capi::ffi::{c_str, guard, shown};
 use crate::capi::log::{keeping_errno, message_level};

@@ -70,6 +70,11 @@ impl Codec {
         std::array::from_fn(|index| name.get(index).copied().unwrap_or(0))
     }
 
+    /// Passes a choice of compressor, unless that one can only be read.
+    pub fn for_writing(codec: Option<Self>) -> Result<Option<Self>> {
+        codec.map_or(Ok(()), Self::expect_encoder).map(|()| codec)
+    }
+
     /// Whether blocks can be written with it.
     pub fn can_encode(self) -> bool {
         !matches!(self, Self::Lz4Frame | Self::Blosc)

@@ -10,9 +10,7 @@ pub fn prefer_huge_pages(buffer: &[u8]) {
 }
 
 fn advise(bytes: &[u8], advice: libc::c_int) {
-    // SAFETY: `sysconf` has no preconditions.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let lead = bytes.as_ptr().addr() % page;
+    let lead = bytes.as_ptr().addr() % super::page_size();
     let start = bytes.as_ptr().wrapping_sub(lead).cast_mut();
     // SAFETY: the pages under `bytes` are mapped, and no caller's advice changes their contents.
     unsafe { libc::madvise(start.cast(), lead + bytes.len(), advice) };

@@ -3,6 +3,19 @@
 
 mod fill_once;
 mod hints;
+mod mapping;
 
 pub use fill_once::FillOnce;
 pub use hints::{map_ahead, prefer_huge_pages, prefetch};
+pub use mapping::Mapping;
+
+fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// The machine's physical memory in bytes.
+pub fn total_memory() -> u64 {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as u64 * page_size() as u64 }
+}

@@ -123,6 +123,17 @@ impl Tree {
         self.put(mapping, position, key, Form::String, value);
     }
 
+    /// Moves every entry of the detached mapping `from` into `mapping`; keys keep their types.
+    pub fn update(&mut self, mapping: NodeId, from: NodeId) {
+        for (key, value) in self.entries(from).to_vec() {
+            if let Body::Scalar(form, _) = self.node(key).body {
+                let key = self.text(key).unwrap_or_default().to_owned();
+                self.release(from, value);
+                self.put(mapping, usize::MAX, &key, form, value);
+            }
+        }
+    }
+
     /// Sets `key`, spelling it in `form` if it is new.
     pub(super) fn put(
         &mut self,

@@ -62,8 +62,9 @@ pub struct NodeId(u32);
 impl NodeId {
     const NONE: NodeId = NodeId(u32::MAX);
 
+    /// How many nodes were made before this one.
     #[inline]
-    fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -200,6 +201,11 @@ impl Tree {
     #[inline]
     pub fn root(&self) -> NodeId {
         self.root
+    }
+
+    /// How many nodes have been made, reachable or not.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     /// Every node ever made, reachable or not.

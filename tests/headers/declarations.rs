@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
+use regex_lite::Regex;
 
 use crate::read;
 
@@ -92,11 +93,16 @@ fn type_names(sources: &[String], prefix: &str) -> Vec<String> {
     lines.filter_map(name_in).collect()
 }
 
-/// Turns `Unchecked<E>` into `E`, and leaves the width of an enum to the C compiler.
+/// Turns `Unchecked<E>` into `E` and the typed pointers into plain ones, and leaves the width of
+/// an enum to the C compiler.
 fn as_c_sees_it(rust: &str) -> String {
-    let mut pieces = rust.split("Unchecked<");
-    let start = pieces.next().unwrap_or_default().to_owned();
-    let plain = pieces.fold(start, |text, piece| text + &piece.replacen('>', "", 1));
+    let wrappers = [("Unchecked<", ""), ("Owned<", "*mut "), ("Ref<", "*mut "), ("Out<", "*mut ")];
+    let unwrap = |rust: String, (wrapper, prefix): (&str, &str)| {
+        let wrapped = Regex::new(&format!(r"\b{wrapper}([*\w ]+)>")).unwrap();
+        wrapped.replace_all(&rust, format!("{prefix}$1")).into_owned()
+    };
+    let plain = wrappers.into_iter().fold(rust.to_owned(), unwrap);
+    let plain = Regex::new(r": Text([,)])").unwrap().replace_all(&plain, ": *const c_char$1");
     plain.replace("#[repr(u64)]", "#[repr(C)]")
 }
 

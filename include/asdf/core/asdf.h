@@ -34,6 +34,12 @@ typedef struct {
     asdf_meta_history_t history;
 } asdf_meta_t;
 
+/// The version of this library.
+ASDF_EXPORT extern asdf_version_t libasdf_version;
+
+/// This library, as written files name it in `asdf_library`.
+ASDF_EXPORT extern asdf_software_t libasdf_software;
+
 // END GENERATED
 
 ASDF_END_DECLS

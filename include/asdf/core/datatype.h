@@ -72,6 +72,60 @@ struct asdf_datatype {
     const asdf_datatype_t *fields;
 };
 
+/// The numeric or boolean type with this name, such as `"float32"`; else `ASDF_DATATYPE_UNKNOWN`.
+ASDF_EXPORT asdf_scalar_datatype_t asdf_scalar_datatype_from_string(const char *name);
+
+/// The name of a type. The string is static.
+ASDF_EXPORT const char *asdf_scalar_datatype_to_string(asdf_scalar_datatype_t datatype);
+
+/// The size in bytes of one element, or of a whole field with its shape, saturating at
+/// `UINT64_MAX`. If the struct's `size` is 0, the result is computed and stored there.
+ASDF_EXPORT uint64_t asdf_datatype_size(asdf_datatype_t *datatype);
+
+/// Whether the value at `path` is a datatype.
+ASDF_EXPORT bool asdf_is_datatype(asdf_file_t *file, const char *path);
+
+/// Whether the value is a datatype.
+ASDF_EXPORT bool asdf_value_is_datatype(asdf_value_t *value);
+
+/// Reads a datatype at `path`. The caller releases it with `asdf_datatype_destroy`.
+ASDF_EXPORT
+asdf_value_err_t asdf_get_datatype(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_datatype_t **out);
+
+/// Reads the value as a datatype. The caller releases it with `asdf_datatype_destroy`.
+ASDF_EXPORT asdf_value_err_t asdf_value_as_datatype(asdf_value_t *value, asdf_datatype_t **out);
+
+/// Sets `path` to a datatype. The struct stays the caller's.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_datatype(asdf_file_t *file,
+                                   const char *path,
+                                   const asdf_datatype_t *obj);
+
+/// As `asdf_set_datatype`, into a detached value that the caller inserts or destroys.
+ASDF_EXPORT asdf_value_t *asdf_value_of_datatype(asdf_file_t *file, const asdf_datatype_t *obj);
+
+/// A deep copy; NULL on failure. The caller releases it with `asdf_datatype_destroy`.
+ASDF_EXPORT asdf_datatype_t *asdf_datatype_copy(asdf_file_t *file, const asdf_datatype_t *src);
+
+/// Makes a deep copy in `dst`, which the caller releases with `asdf_datatype_deinit`.
+ASDF_EXPORT
+bool asdf_datatype_copy_into(asdf_file_t *file,
+                             const asdf_datatype_t *src,
+                             asdf_datatype_t *dst);
+
+/// Copies a list that ends with NULL. The caller destroys each copy and frees the list.
+ASDF_EXPORT
+asdf_datatype_t **asdf_datatype_array_copy(asdf_file_t *file,
+                                           const asdf_datatype_t **src);
+
+/// Frees all that the struct points to, which must come from `malloc`, and zeroes it.
+ASDF_EXPORT void asdf_datatype_deinit(asdf_datatype_t *obj);
+
+/// As `asdf_datatype_deinit`, and then frees the struct. NULL is ignored.
+ASDF_EXPORT void asdf_datatype_destroy(asdf_datatype_t *obj);
+
 // END GENERATED
 
 /// The bytes in one number or boolean of this kind; 0 for strings, records and unknown kinds.

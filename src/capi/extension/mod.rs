@@ -1,0 +1,98 @@
+//! `asdf/extension.h`: runs extensions' callbacks. No borrow of a file spans one.
+
+mod registry;
+
+use std::ffi::c_void;
+use std::ptr::{self, null_mut};
+
+pub(crate) use registry::{asdf_extension_get, find};
+
+use crate::capi::pointers::{Out, Owned, Ref, Text};
+use crate::capi::types::asdf_error_code_t::ASDF_ERR_EXTENSION_NOT_FOUND;
+use crate::capi::types::asdf_value_err_t::*;
+use crate::capi::types::*;
+use crate::capi::value::read::{Outcome, status};
+use crate::capi::value::store::{Item, at_path, edit_tree, writable};
+
+/// Whether `extension` is the one for the value's tag.
+pub(crate) fn is(value: &asdf_value_t, extension: Ref<asdf_extension_t>) -> bool {
+    value.extension().is_some_and(|found| extension.is_some_and(|wanted| ptr::eq(found, wanted)))
+}
+
+/// # Safety
+/// The pointers in `extension` are null or valid.
+pub(crate) unsafe fn deserialize(
+    value: &asdf_value_t,
+    extension: Ref<asdf_extension_t>,
+    out: Out<*mut c_void>,
+) -> Outcome<()> {
+    let extension =
+        extension.filter(|_| is(value, extension)).ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
+    // SAFETY: the caller vouches for the table and its callbacks.
+    unsafe {
+        let vtab = extension.vtab.as_ref().copied().unwrap_or_default();
+        let deserialize = vtab.deserialize.ok_or(ASDF_VALUE_ERR_PARSE_FAILURE)?;
+        let mut object = null_mut();
+        match deserialize(&mut value.plain(), extension.userdata, &mut object).get() {
+            Some(ASDF_VALUE_OK) => {}
+            failure => return Err(failure.unwrap_or(ASDF_VALUE_ERR_UNKNOWN)),
+        }
+        if let Some(out) = out {
+            out.write(object);
+        } else if !object.is_null() {
+            vtab.deinit.inspect(|deinit| deinit(object));
+            crate::capi::heap::free(object);
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// The pointers in `extension` are null or valid, and `object` is of its type.
+pub(crate) unsafe fn serialize(
+    file: &asdf_file_t,
+    object: *const c_void,
+    extension: &asdf_extension_t,
+) -> Owned<asdf_value_t> {
+    // SAFETY: the caller vouches for the descriptor.
+    let (tag, vtab) = unsafe { (registry::tags(extension).next(), extension.vtab.as_ref()) };
+    let Some((tag, serialize)) = tag.as_ref().zip(vtab.and_then(|vtab| vtab.serialize)) else {
+        file.diagnostics
+            .record_code(ASDF_ERR_EXTENSION_NOT_FOUND, tag.as_deref().unwrap_or("(untagged)"));
+        return None;
+    };
+    // SAFETY: the caller vouches for the callback, which gives null or a handle that is now ours.
+    let made = unsafe {
+        let made = serialize(ptr::from_ref(file).cast_mut(), object, extension.userdata);
+        Box::from_raw(ptr::NonNull::new(made)?.as_ptr())
+    };
+    let node = file.report(Some(made).into_node(file))?;
+    file.report(edit_tree(file, |tree| {
+        // A built-in type picks the version of its tag that suits the file.
+        let own = tree.tag(node).and_then(|tag| crate::capi::builtin::find(tag.as_bytes()));
+        if own != Some(ptr::from_ref(extension)) {
+            tree.set_tag(node, Some(tag));
+        }
+    }))?;
+    let value = asdf_value_t::new(file, node);
+    value.set_extension(extension);
+    Some(value.into())
+}
+
+/// # Safety
+/// As for [`serialize`].
+pub(crate) unsafe fn set(
+    file: Ref<asdf_file_t>,
+    path: Text,
+    object: *const c_void,
+    extension: Ref<asdf_extension_t>,
+) -> asdf_value_err_t {
+    status(|| {
+        // Checked first, so that an array keeps its buffer when the file cannot take it.
+        let writable = writable(file)?;
+        // SAFETY: the caller's promise is the one needed.
+        let value =
+            extension.and_then(|extension| unsafe { serialize(writable, object, extension) });
+        Err(at_path(file, path, Some(value.ok_or(ASDF_VALUE_ERR_EMIT_FAILURE)?)))
+    })
+}

@@ -1,0 +1,122 @@
+//! `asdf/file.h`: the file handle, and the calls that take a path into its tree.
+
+mod config;
+mod get;
+mod is;
+mod open;
+mod set;
+mod stdio;
+mod write;
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+pub(crate) use stdio::source_of_stream;
+
+use crate::capi::buffer::Buffer;
+use crate::capi::diagnostics::Diagnostics;
+use crate::capi::pointers::Ref;
+use crate::capi::types::asdf_array_storage_t;
+use crate::file::File;
+use crate::tree::Tree;
+use crate::{ErrorKind, Result};
+
+/// An open file. Any number of threads may read it at once; a call that changes, writes or
+/// closes it must be the only call that is using the file or its handles.
+pub struct asdf_file_t {
+    /// Other handles keep this struct alive, so that they can tell that the file was closed.
+    this: Weak<Self>,
+    file: UnsafeCell<Option<File>>,
+    /// Buffers that arrays have given to the file.
+    buffers: Mutex<Vec<Arc<Buffer>>>,
+    pub(crate) diagnostics: Diagnostics,
+    pub(crate) is_read_only: bool,
+    /// Overrides each array's own choice, unless it is the default.
+    pub(crate) array_storage: asdf_array_storage_t,
+    pub(crate) inline_warning_threshold: u64,
+    /// Goes up when memory that the caller lent stops being valid.
+    loan: AtomicU32,
+    has_reported_tree: AtomicBool,
+}
+
+// SAFETY: `file` changes only in `edit` and `close`, whose callers have the file to themselves.
+unsafe impl Sync for asdf_file_t {}
+// SAFETY: nothing in it belongs to a thread.
+unsafe impl Send for asdf_file_t {}
+
+fn closed() -> crate::Error {
+    ErrorKind::InvalidArgument.because("the file has been closed")
+}
+
+impl asdf_file_t {
+    pub(crate) fn share(&self) -> Arc<Self> {
+        self.this.upgrade().expect("whoever has a reference has a count")
+    }
+
+    /// The diagnostics of `file`, or the process-wide ones.
+    pub(crate) fn diagnostics_of(file: Ref<'_, Self>) -> &Diagnostics {
+        file.map_or(Diagnostics::global(), |file| &file.diagnostics)
+    }
+
+    /// Records the error of `result`, if it has one.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn report<T>(&self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.diagnostics.record(&error);
+                None
+            }
+        }
+    }
+
+    /// The file, to read it. The reference must not be used after a callback into C.
+    #[inline]
+    pub(crate) fn file(&self) -> Result<&File> {
+        // SAFETY: `edit` is not running on any thread: see its contract.
+        unsafe { &*self.file.get() }.as_ref().ok_or_else(closed)
+    }
+
+    /// The tree, or `None` once the reason is recorded.
+    #[inline]
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        match self.file().and_then(File::tree) {
+            Ok(tree) => Some(tree),
+            Err(error) => {
+                // A program that tries many paths is told once.
+                if !self.has_reported_tree.swap(true, Relaxed) {
+                    self.diagnostics.record(&error);
+                }
+                None
+            }
+        }
+    }
+
+    /// Changes the file.
+    ///
+    /// # Safety
+    /// The export is one that C must not overlap with other uses of the file; no reference from
+    /// `file` or `tree` is used again; and `change` does not reach this handle or call into C.
+    #[inline]
+    pub(crate) unsafe fn edit<T>(&self, change: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+        // SAFETY: by the contract, this is the only reference.
+        change(unsafe { &mut *self.file.get() }.as_mut().ok_or_else(closed)?)
+    }
+
+    /// Keeps `buffer` until the file is closed.
+    pub(crate) fn hold(&self, buffer: Arc<Buffer>) {
+        self.buffers.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
+    }
+
+    /// Identifies the present loan of the caller's memory.
+    #[inline]
+    pub(crate) fn loan(&self) -> u32 {
+        self.loan.load(Relaxed)
+    }
+
+    fn end_loan(&self) {
+        self.loan.fetch_add(1, Relaxed);
+    }
+}

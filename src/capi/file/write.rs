@@ -1,0 +1,168 @@
+//! Writing to a path, a stream or memory.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::NonNull;
+
+use libc::FILE;
+
+use super::asdf_file_t;
+use super::stdio::Stream;
+use crate::capi::ffi::guard;
+use crate::capi::heap::Malloced;
+use crate::capi::pointers::{Ref, Text};
+use crate::file::File;
+use crate::storage::Sink;
+use crate::{Error, ErrorKind, Result};
+
+fn null(name: &str) -> Error {
+    ErrorKind::InvalidArgument.because(format_args!("invalid argument for {name}: (null)"))
+}
+
+/// Runs a write, and gives its status.
+fn write(handle: Ref<asdf_file_t>, write: impl FnOnce(&mut File) -> Result<()>) -> c_int {
+    guard(|| {
+        // SAFETY: a write has the file to itself, and only the core runs meanwhile.
+        let outcome =
+            handle.ok_or_else(|| null("file")).and_then(|handle| unsafe { handle.edit(write) });
+        outcome.map_or_else(
+            |error| {
+                asdf_file_t::diagnostics_of(handle).record(&error);
+                -1
+            },
+            |()| 0,
+        )
+    })
+}
+
+/// Writes the file to `filename`, all or nothing: after a failure or a kill, a file that was there
+/// is whole. It may be the file that was opened, whose handles stay valid. Symbolic links are
+/// followed and permissions kept; a pipe or a device is written directly.
+///
+/// Returns 0, or -1 with the file's error set.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdf_write_to_file(file: Ref<asdf_file_t>, filename: Text) -> c_int {
+    write(file, |file| file.save(filename.path().ok_or_else(|| null("filename"))?))
+}
+
+/// Writes the file to a stream, from its position, and flushes it. The stream stays the caller's.
+///
+/// Returns 0, or -1 with the file's error set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE) -> c_int {
+    write(file, |file| {
+        // SAFETY: C vouches for its stream.
+        let mut stream = unsafe { Stream::new(NonNull::new(fp).ok_or_else(|| null("fp"))?) };
+        if let Some((source, target)) = file.source().zip(stream.metadata()) {
+            source.release(&target)?;
+        }
+        file.write_to(&mut stream)?;
+        stream.flush()
+    })
+}
+
+/// Writes the file to memory.
+///
+/// If `*buf` is NULL, it receives a buffer that the caller frees, and `*size` the file's length.
+/// Otherwise `*size` is the room at `*buf`; what the file leaves of it is zeroed.
+///
+/// Returns 0, or -1 with the file's error set, as when the room is too small.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asdf_write_to_mem(
+    file: Ref<asdf_file_t>,
+    buf: Option<&mut *mut c_void>,
+    size: *mut usize,
+) -> c_int {
+    let mut has_ended_loan = false;
+    let status = write(file, |file| {
+        let buf = buf.ok_or_else(|| null("buf"))?;
+        if buf.is_null() {
+            let mut sink = Memory { bytes: Malloced::new(0)?, length: 0 };
+            file.write_to(&mut sink)?;
+            sink.bytes.resize(sink.length)?;
+            if !size.is_null() {
+                // SAFETY: C vouches for the pointer.
+                unsafe { size.write(sink.length) };
+            }
+            *buf = sink.bytes.hand_over();
+            return Ok(());
+        }
+        // SAFETY: C vouches for the pointer.
+        let room = *unsafe { size.as_ref() }.ok_or_else(|| null("size"))?;
+        let source = file.source().map(|source| source.bytes().as_ptr_range());
+        let start = buf.cast::<u8>();
+        let is_source = source
+            .is_some_and(|s| s.start < start.wrapping_add(room) && start.cast_const() < s.end);
+        let staged = is_source.then(|| file.to_bytes()).transpose()?;
+        if staged.as_ref().is_some_and(|staged| staged.len() <= room) {
+            file.copy_lent_blocks()?;
+            has_ended_loan = true;
+        }
+        // SAFETY: C vouches for the room, and the file no longer reads from it.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(start, room) };
+        let mut sink = Memory { bytes, length: 0 };
+        match staged {
+            Some(staged) => sink.write(&staged)?,
+            None => file.write_to(&mut sink)?,
+        }
+        sink.bytes[sink.length..].fill(0);
+        Ok(())
+    });
+    file.filter(|_| has_ended_loan).inspect(|file| file.end_loan());
+    status
+}
+
+/// Memory as a sink.
+struct Memory<B> {
+    bytes: B,
+    length: usize,
+}
+
+trait Room: AsMut<[u8]> {
+    fn grow(&mut self, size: usize) -> Result<()>;
+}
+
+impl Room for Malloced {
+    fn grow(&mut self, size: usize) -> Result<()> {
+        self.resize(size + size / 4)
+    }
+}
+
+impl Room for &mut [u8] {
+    fn grow(&mut self, _: usize) -> Result<()> {
+        Err(ErrorKind::OverLimit
+            .because(format_args!("the file does not fit in {} bytes", self.len())))
+    }
+}
+
+impl<B: Room> Sink for Memory<B> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let end = self.length + bytes.len();
+        if end > self.bytes.as_mut().len() {
+            self.bytes.grow(end)?;
+        }
+        self.patch(self.length as u64, bytes)?;
+        self.length = end;
+        Ok(())
+    }
+
+    fn position(&self) -> u64 {
+        self.length as u64
+    }
+
+    fn can_patch(&self) -> bool {
+        true
+    }
+
+    fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.bytes.as_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn reserve(&mut self, additional: u64) {
+        let size = self.length.saturating_add(additional as usize).min(isize::MAX as usize);
+        if size > self.bytes.as_mut().len() {
+            // Only a hint: a write that does not fit will say so.
+            let _ = self.bytes.grow(size);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Joins array nodes to their blocks, and adds arrays to a file.
+
+use std::sync::Arc;
+
+use super::File;
+use crate::block::Block;
+use crate::codec::Codec;
+use crate::ndarray::{Array, Mask};
+use crate::schema::ndarray::{self as schema, Source};
+use crate::schema::{datatype::check_dimensions, insert_scalar};
+use crate::tree::{Kind, NodeId, Scalar};
+use crate::{ErrorKind, Result};
+
+/// Where an array's elements go when it is put into a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Placement {
+    /// In a block, compressed as it already is.
+    #[default]
+    Block,
+    /// In a block with this compressor, or with none.
+    Compressed(Option<Codec>),
+    /// In the tree. An array with no axes has no inline form and goes to a block.
+    Inline,
+}
+
+impl File {
+    /// The array at `path`.
+    pub fn array(&self, path: &str) -> Result<Array> {
+        let node = self.node(path)?;
+        if !schema::is_array(self.tree()?, node) {
+            return Err(ErrorKind::TypeMismatch.because(format_args!("{path:?} is not an array")));
+        }
+        self.array_at(node)
+    }
+
+    /// The array that `node` describes, whatever its tag.
+    pub fn array_at(&self, node: NodeId) -> Result<Array> {
+        let tree = self.tree()?;
+        let mut array = self.unmasked_array_at(node)?;
+        if let Some(mask) = tree.get(node, "mask") {
+            array.mask = match tree.kind(mask) {
+                Kind::Scalar if tree.scalar(mask) == Some(Scalar::Null) => array.mask,
+                Kind::Scalar => Some(Mask::Equal(schema::read_sentinel(tree, mask)?)),
+                _ => Some(Mask::Where(self.unmasked_array_at(mask)?.into())),
+            };
+            array.is_lent |= matches!(&array.mask, Some(Mask::Where(mask)) if mask.is_lent);
+        }
+        Ok(array)
+    }
+
+    fn unmasked_array_at(&self, node: NodeId) -> Result<Array> {
+        let tree = self.tree()?;
+        let Some(source) = schema::source(tree, node) else {
+            return schema::read_inline(tree, node);
+        };
+        let (block, is_lent) = match self.block_of(node, source) {
+            Ok((block, is_lent)) => (Ok(block), is_lent),
+            Err(error) if matches!(source, Source::External(_)) => return Err(error),
+            Err(error) => (Err(error), false),
+        };
+        let form =
+            schema::read_form(tree, node, block.as_ref().map_or(0, |block| block.data_size()));
+        // Without its block, an open-ended array has no shape to report.
+        if let Err(error) = &block
+            && tree.lookup(node, "shape/0").and_then(|first| tree.text(first)) == Some("*")
+        {
+            return Err(error.clone());
+        }
+        Ok(Array { form: form?, block, mask: None, is_lent })
+    }
+
+    /// The number of the block of this file that holds the array at `node`, if one does.
+    pub fn block_number(&self, node: NodeId) -> Option<usize> {
+        match schema::source(self.tree().ok()?, node)? {
+            Source::Internal(source) => self.resolve(node, source).ok(),
+            Source::External(_) => None,
+        }
+    }
+
+    pub(super) fn resolve(&self, node: NodeId, source: i64) -> Result<usize> {
+        let (document, table) = (self.document()?, self.table()?);
+        // What the source file said can mean only that file's blocks, never one added since.
+        let is_parsed =
+            document.tree.get(node, "source").is_some_and(|n| n.index() < document.parsed_nodes);
+        let count = if is_parsed { table.stored } else { table.entries.len() };
+        let number = match usize::try_from(source) {
+            Ok(number) => Some(number),
+            Err(_) if table.damage.is_some() => None,
+            Err(_) => table.stored.checked_add_signed(source as isize),
+        };
+        number.filter(|&number| number < count).ok_or_else(|| table.missing(source))
+    }
+
+    /// The block, and whether it is lent.
+    fn block_of(&self, node: NodeId, source: Source<'_>) -> Result<(Arc<Block>, bool)> {
+        match source {
+            Source::External(name) => Ok((self.external_block(name)?, false)),
+            Source::Internal(source) => {
+                let entry = self.table()?.entry(self.resolve(node, source)?)?;
+                Ok((entry.outgoing.block.clone(), entry.is_lent))
+            }
+        }
+    }
+
+    /// Puts an array at `path`. Its block is shared, not copied.
+    pub fn set_array(&mut self, path: &str, array: &Array, placement: Placement) -> Result<()> {
+        let node = self.add_array(array, placement)?;
+        self.set(path, node)
+    }
+
+    /// Makes a detached node for an array and its mask. Only if the node is in the tree at a
+    /// write is the block written.
+    pub fn add_array(&mut self, array: &Array, placement: Placement) -> Result<NodeId> {
+        let form = &array.form;
+        check_dimensions(form.shape.len())?;
+        let recode = match placement {
+            Placement::Compressed(codec) => Some(Codec::for_writing(codec)?),
+            _ => None,
+        };
+        let tag = schema::tag_for(form, self.standard_version()?);
+        let is_inline = placement == Placement::Inline && !form.shape.is_empty();
+        let node = if is_inline {
+            schema::write_inline(self.tree_mut()?, array)?
+        } else if form.strides.as_ref().is_some_and(|strides| strides.contains(&0)) {
+            // The standard has no zero strides, so repeated elements are written out.
+            let packed =
+                crate::ndarray::Form::packed(form.datatype.in_host_order(), &form.shape[..]);
+            let packed =
+                Array { mask: array.mask.clone(), ..Array::new(packed, array.read_bytes()?) };
+            return self.add_array(&packed, placement);
+        } else {
+            self.tree()?;
+            let number =
+                self.table_mut()?.adopt(super::shared(&array.block)?, array.is_lent, recode)?;
+            schema::write_form(self.tree_mut()?, form, number)
+        };
+        let mask = match &array.mask {
+            Some(Mask::Where(mask)) => Some(self.add_array(mask, placement)?),
+            Some(Mask::Equal(value)) => Some(schema::write_sentinel(self.tree_mut()?, *value)),
+            None => None,
+        };
+        let tree = self.tree_mut()?;
+        tree.set_tag(node, Some(tag));
+        if let Some(mask) = mask {
+            tree.insert(node, "mask", mask);
+        }
+        Ok(node)
+    }
+
+    /// Makes a detached, deep copy of a node of another file, with the blocks of its arrays.
+    pub fn import(&mut self, other: &Self, node: NodeId) -> Result<NodeId> {
+        let from = other.tree()?;
+        let mut numbers = Vec::new();
+        for original in from.descendants(node) {
+            let block =
+                schema::source(from, original).map(|source| other.block_of(original, source));
+            let adopt = |(block, is_lent)| self.table_mut()?.adopt(&block, is_lent, None);
+            numbers.push(block.transpose()?.map(adopt).transpose()?);
+        }
+        let tree = self.tree_mut()?;
+        let copy = tree.import(from, node);
+        for (array, number) in tree.descendants(copy).into_iter().zip(numbers) {
+            if let Some(number) = number {
+                insert_scalar(tree, array, "source", Scalar::Int(number as i128));
+            }
+        }
+        Ok(copy)
+    }
+}

@@ -1,0 +1,156 @@
+//! An ASDF file: its tree, its blocks, and the arrays that join them.
+
+mod arrays;
+mod blocks;
+mod external;
+mod plan;
+mod save;
+mod source;
+mod write;
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+pub use arrays::Placement;
+pub use save::Replacement;
+pub use source::Source;
+pub use write::{EmptyTree, WriteOptions};
+
+use crate::block::DecodeLimits;
+use crate::framing::Framing;
+use crate::schema::ROOT_TAG;
+use crate::storage::Bytes;
+use crate::tree::{NodeId, Scalar, Tree};
+use crate::{ErrorKind, Result};
+
+/// The version of the standard that new files declare.
+const STANDARD_VERSION: &str = "1.6.0";
+
+/// A file in use. Each part is parsed when it is first needed.
+///
+/// Any number of threads may read one file. Changes stay in memory until [`File::save`].
+#[derive(Debug, Default)]
+pub struct File {
+    source: Option<Source>,
+    framing: OnceLock<Result<Framing>>,
+    document: OnceLock<Result<Document>>,
+    table: OnceLock<Result<blocks::Table>>,
+    externals: external::Externals,
+    /// Where decompressed blocks are kept. Set it before the first use of a block.
+    pub limits: DecodeLimits,
+    /// How the file is written.
+    pub options: WriteOptions,
+}
+
+#[derive(Debug)]
+struct Document {
+    tree: Tree,
+    /// How many of its nodes came from the source.
+    parsed_nodes: usize,
+}
+
+impl File {
+    /// An empty file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Opens the file at `path`, which may be a pipe.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Source::open(path).map(Self::from_source).map_err(|error| error.at(path.display()))
+    }
+
+    /// Reads a file that is in memory.
+    pub fn from_bytes(bytes: impl Into<Bytes>) -> Self {
+        Self::from_source(Source::from_bytes(bytes.into()))
+    }
+
+    /// Reads a file from any source.
+    pub fn from_source(source: Source) -> Self {
+        Self { source: Some(source), ..Self::default() }
+    }
+
+    /// What the file was opened from; `None` for a new one.
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
+    /// The header lines of the source and the places of its parts; `None` for a new file.
+    pub fn framing(&self) -> Result<Option<&Framing>> {
+        let scan =
+            |source: &Source| shared(self.framing.get_or_init(|| Framing::scan(source.bytes())));
+        self.source.as_ref().map(scan).transpose()
+    }
+
+    /// The version of the standard that the file follows.
+    pub fn standard_version(&self) -> Result<&str> {
+        Ok(self.framing()?.and_then(|f| f.standard_version.as_deref()).unwrap_or(STANDARD_VERSION))
+    }
+
+    #[inline]
+    fn document(&self) -> Result<&Document> {
+        shared(self.document.get_or_init(|| self.parse()))
+    }
+
+    fn parse(&self) -> Result<Document> {
+        let range = self.framing()?.and_then(|framing| framing.tree.clone());
+        let Some((source, range)) = self.source.as_ref().zip(range) else {
+            let mut tree = Tree::new();
+            tree.set_tag(tree.root(), Some(ROOT_TAG));
+            return Ok(Document { tree, parsed_nodes: 0 });
+        };
+        let first_line = 1 + memchr::memchr_iter(b'\n', &source.bytes()[..range.start]).count();
+        let tree = Tree::parse(&source.bytes()[range], first_line)?;
+        Ok(Document { parsed_nodes: tree.node_count(), tree })
+    }
+
+    /// The tree.
+    #[inline]
+    pub fn tree(&self) -> Result<&Tree> {
+        Ok(&self.document()?.tree)
+    }
+
+    /// The tree, to change it. Take nodes from another file with [`File::import`].
+    #[inline]
+    pub fn tree_mut(&mut self) -> Result<&mut Tree> {
+        self.document()?;
+        Ok(&mut loaded(&mut self.document).tree)
+    }
+
+    /// The node at `path`, such as `meta/exposure/start_time`.
+    pub fn node(&self, path: &str) -> Result<NodeId> {
+        let tree = self.tree()?;
+        let missing = || ErrorKind::NotFound.because(format_args!("nothing at {path:?}"));
+        tree.lookup(tree.root(), path).ok_or_else(missing)
+    }
+
+    /// The scalar at `path`.
+    pub fn scalar(&self, path: &str) -> Result<Scalar<'_>> {
+        let mismatch = || ErrorKind::TypeMismatch.because(format_args!("{path:?} is not a scalar"));
+        self.tree()?.scalar(self.node(path)?).ok_or_else(mismatch)
+    }
+
+    /// Puts a node of this file at `path`, making the parents that are missing.
+    pub fn set(&mut self, path: &str, node: NodeId) -> Result<()> {
+        let tree = self.tree_mut()?;
+        tree.set_path(tree.root(), path, node)
+    }
+
+    /// Puts a scalar at `path`, making the parents that are missing.
+    pub fn set_scalar(&mut self, path: &str, value: Scalar<'_>) -> Result<()> {
+        let node = self.tree_mut()?.add_scalar(value);
+        self.set(path, node)
+    }
+}
+
+/// A part that was parsed once, or a copy of the reason why it could not be.
+#[inline]
+fn shared<T>(part: &Result<T>) -> Result<&T> {
+    part.as_ref().map_err(Clone::clone)
+}
+
+#[inline]
+fn loaded<T>(part: &mut OnceLock<Result<T>>) -> &mut T {
+    part.get_mut().and_then(|part| part.as_mut().ok()).expect("the caller has just loaded it")
+}

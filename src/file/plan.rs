@@ -1,0 +1,132 @@
+//! Decides which blocks a write holds, in what order, and what the tree must then say.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::File;
+use crate::block::{Block, Outgoing};
+use crate::schema::ndarray::{Source, source};
+use crate::storage::Bytes;
+use crate::tree::NodeId;
+use crate::{ErrorKind, Result};
+
+/// The blocks of a write, and the arrays whose `source` changes with them.
+pub(super) struct Plan {
+    pub blocks: Vec<Outgoing>,
+    pub sources: HashMap<NodeId, u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    /// No array has ever named it, so something that we do not understand may, by its number.
+    Unknown,
+    /// Its arrays have all left the tree.
+    Dropped,
+    Live,
+}
+
+impl File {
+    /// Plans a write to `target`, or to somewhere that has no folder.
+    pub(super) fn plan(&self, target: Option<&Path>) -> Result<Plan> {
+        let (tree, table) = (self.tree()?, self.table()?);
+        if let Some(damage) = &table.damage {
+            return Err(damage.clone().at("a damaged file cannot be written whole"));
+        }
+        let arrays = tree.descendants(tree.root());
+        let arrays: Vec<_> =
+            arrays.into_iter().filter_map(|node| Some((node, source(tree, node)?))).collect();
+
+        let mut uses = vec![Use::Unknown; table.entries.len()];
+        if !uses.is_empty() {
+            tree.nodes()
+                .filter_map(|node| self.block_number(node))
+                .for_each(|n| uses[n] = Use::Dropped);
+            arrays
+                .iter()
+                .filter_map(|array| self.block_number(array.0))
+                .for_each(|n| uses[n] = Use::Live);
+        }
+        // Up to the last block of unknown use, numbers stay: dropped blocks become empty ones.
+        let fixed = uses.iter().rposition(|&used| used == Use::Unknown).map_or(0, |last| last + 1);
+        let is_streamed =
+            |number: usize| number >= fixed && table.entries[number].outgoing.block.is_streamed();
+        let kept = (0..uses.len()).filter(|&number| number < fixed || uses[number] == Use::Live);
+        let (streamed, ordinary): (Vec<_>, Vec<_>) = kept.partition(|&number| is_streamed(number));
+
+        let mut plan = Plan { blocks: Vec::new(), sources: HashMap::default() };
+        let mut numbers = vec![0; uses.len()];
+        let mut keep = |plan: &mut Plan, number: usize| {
+            numbers[number] = plan.push(match uses[number] {
+                Use::Dropped => Arc::new(Block::new(Bytes::new())).into(),
+                _ => table.entries[number].outgoing.clone(),
+            });
+        };
+        ordinary.into_iter().for_each(|number| keep(&mut plan, number));
+        self.embed_externals(&arrays, target, &mut plan)?;
+        streamed.into_iter().for_each(|number| keep(&mut plan, number));
+
+        let count = plan.blocks.len() as i64;
+        for &(node, source) in &arrays {
+            let Source::Internal(source) = source else { continue };
+            let would_name = if source < 0 { source + count } else { source };
+            match self.resolve(node, source) {
+                Ok(number) if numbers[number] as i64 != would_name => {
+                    plan.sources.insert(node, numbers[number]);
+                }
+                Err(missing) if (0..count).contains(&would_name) => {
+                    let place = tree.path_of(node, true).unwrap_or_default();
+                    return Err(missing.at(format_args!("{place} would get another array's data")));
+                }
+                _ => {}
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Brings in the external blocks that a file at `target` would no longer find.
+    fn embed_externals(
+        &self,
+        arrays: &[(NodeId, Source<'_>)],
+        target: Option<&Path>,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let real_folder =
+            |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        let mut embedded = HashMap::default();
+        for &(node, source) in arrays {
+            let Source::External(name) = source else { continue };
+            let path = match self.external_path(name) {
+                Ok(path) => path,
+                // It cannot be read from here either; the reference is all there is to keep.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::InvalidArgument | ErrorKind::System(libc::ENOENT)
+                    ) =>
+                {
+                    continue;
+                }
+                Err(error) => return Err(error.at(format_args!("external block {name:?}"))),
+            };
+            let stays_beside = target.is_some_and(|target| {
+                real_folder(target) == self.source().and_then(|source| real_folder(source.path()?))
+                    && target.canonicalize().ok().as_ref() != Some(&path)
+            });
+            if self.options.embed_external || !stays_beside {
+                let block = self.external_block(name)?;
+                let number = *embedded.entry(path).or_insert_with(|| plan.push(block.into()));
+                plan.sources.insert(node, number);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Plan {
+    fn push(&mut self, block: Outgoing) -> u64 {
+        self.blocks.push(block);
+        self.blocks.len() as u64 - 1
+    }
+}

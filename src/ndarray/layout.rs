@@ -1,0 +1,183 @@
+//! Where an array's elements lie in flat storage. All bounds are checked here, once a read.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{Error, ErrorKind, Result};
+
+/// The most axes that an array or a field may have, as in numpy.
+pub const MAX_DIMENSIONS: usize = 64;
+
+/// The number of elements of a shape, saturating. No axes means one element.
+#[inline]
+pub fn element_count(shape: &[u64]) -> u64 {
+    shape.iter().fold(1, |count, &length| count.saturating_mul(length))
+}
+
+/// A shape, a byte offset and signed byte strides.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<'a> {
+    /// The length of each axis, slowest first.
+    pub shape: &'a [u64],
+    /// Bytes between neighbours along each axis; `None` for packed row-major order.
+    pub strides: Option<&'a [i64]>,
+    /// The position of the element whose indices are all zero.
+    pub offset: u64,
+    /// Bytes per element.
+    pub item_size: u64,
+}
+
+impl Layout<'_> {
+    /// Each axis's length and stride, from the last axis to the first.
+    #[inline]
+    fn axes_from_last(&self) -> impl Iterator<Item = (u64, i64)> {
+        let mut packed = self.item_size;
+        self.shape.iter().enumerate().rev().map(move |(axis, &length)| {
+            let stride = self.strides.map_or(packed as i64, |strides| strides[axis]);
+            packed = packed.wrapping_mul(length);
+            (length, stride)
+        })
+    }
+
+    /// The strides, spelled out if they are implied.
+    pub fn explicit_strides(&self) -> Vec<i64> {
+        let mut strides: Vec<_> = self.axes_from_last().map(|(_, stride)| stride).collect();
+        strides.reverse();
+        strides
+    }
+
+    /// Whether the elements are packed in row-major order.
+    pub fn is_packed(&self) -> bool {
+        let packed = Layout { strides: None, ..*self };
+        self.axes_from_last().eq(packed.axes_from_last())
+    }
+
+    /// The position after the last byte of any element; `None` if one lies before the storage
+    /// or beyond 64 bits.
+    #[inline]
+    fn end(&self) -> Option<u64> {
+        let Some(strides) = self.strides else {
+            let size = self.shape.iter().try_fold(self.item_size, |n, &len| n.checked_mul(len));
+            return size?.checked_add(self.offset);
+        };
+        let (mut start, mut end) = (self.offset, self.offset.checked_add(self.item_size)?);
+        for (&length, &stride) in self.shape.iter().zip(strides) {
+            let reach = length.checked_sub(1)?.checked_mul(stride.unsigned_abs())?;
+            if stride < 0 {
+                start = start.checked_sub(reach)?;
+            } else {
+                end = end.checked_add(reach)?;
+            }
+        }
+        (strides.len() == self.shape.len()).then_some(end)
+    }
+
+    /// Checks that every element lies within `storage_size` bytes.
+    #[inline]
+    pub fn check(&self, storage_size: u64) -> Result<()> {
+        if self.end().is_some_and(|end| end <= storage_size) || self.shape.contains(&0) {
+            return Ok(());
+        }
+        Err(self.outside_storage(storage_size))
+    }
+
+    #[cold]
+    fn outside_storage(&self, storage_size: u64) -> Error {
+        let strides = self.strides.map(|s| format!(", strides {s:?}")).unwrap_or_default();
+        ErrorKind::OutOfBounds.because(format_args!(
+            "an array of shape {:?}{strides}, offset {} and {}-byte elements does not fit in its \
+             block of {storage_size} bytes",
+            self.shape, self.offset, self.item_size
+        ))
+    }
+
+    #[cold]
+    fn outside_shape(&self, origin: &[u64], shape: &[u64]) -> Error {
+        ErrorKind::OutOfBounds.because(format_args!(
+            "a tile of shape {shape:?} at {origin:?} does not fit in an array of shape {:?}",
+            self.shape
+        ))
+    }
+
+    /// The position of one element, in a layout that passed [`Layout::check`].
+    #[inline]
+    pub(super) fn position(&self, indices: &[u64]) -> Result<usize> {
+        let mut is_inside = indices.len() == self.shape.len();
+        let mut position = self.offset as i64;
+        for ((length, stride), &index) in self.axes_from_last().zip(indices.iter().rev()) {
+            is_inside &= index < length;
+            position = position.wrapping_add(stride.wrapping_mul(index as i64));
+        }
+        if is_inside { Ok(position as usize) } else { Err(self.outside_shape(indices, &[1])) }
+    }
+
+    /// The tile of `shape` at `origin`, in a layout that passed [`Layout::check`].
+    #[inline]
+    pub(super) fn tile(&self, origin: &[u64], shape: &[u64]) -> Result<Tile> {
+        let mut is_inside = origin.len() == self.shape.len() && shape.len() == origin.len();
+        let mut tile = Tile { start: self.offset as isize, axes: SmallVec::new(), count: 1 };
+        let wanted = origin.iter().rev().zip(shape.iter().rev());
+        for ((length, stride), (&first, &taken)) in self.axes_from_last().zip(wanted) {
+            is_inside &= first <= length && taken <= length - first;
+            tile.start = tile.start.wrapping_add(stride.wrapping_mul(first as i64) as isize);
+            tile.push(taken as usize, stride as isize);
+        }
+        if is_inside { Ok(tile) } else { Err(self.outside_shape(origin, shape)) }
+    }
+}
+
+/// One axis of a [`Tile`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub length: usize,
+    /// Bytes between neighbours in the storage.
+    pub stride: isize,
+    /// Elements between neighbours in the packed output.
+    pub pitch: usize,
+}
+
+/// A box of elements, reduced to the fewest and longest axes.
+#[derive(Clone, Debug)]
+pub(super) struct Tile {
+    /// The position of the first element.
+    pub start: isize,
+    /// Fastest in the output first. None has length 1.
+    pub axes: SmallVec<[Axis; 4]>,
+    /// The number of elements, saturating.
+    pub count: usize,
+}
+
+impl Tile {
+    /// Adds a slower axis, joined to the last one if it only continues it.
+    #[inline]
+    fn push(&mut self, length: usize, stride: isize) {
+        match self.axes.last_mut() {
+            _ if length == 1 => {}
+            Some(last) if last.stride.wrapping_mul(last.length as isize) == stride => {
+                last.length = last.length.saturating_mul(length);
+            }
+            _ => self.axes.push(Axis { length, stride, pitch: self.count }),
+        }
+        self.count = self.count.saturating_mul(length);
+    }
+
+    /// The bytes between the lowest and the highest element of a tile that has any.
+    pub fn span(&self, item_size: usize) -> Range<usize> {
+        let reaches = self.axes.iter().map(|axis| axis.stride * (axis.length as isize - 1));
+        let (back, ahead) =
+            reaches.fold((0, 0), |(b, a), reach| (b + reach.min(0), a + reach.max(0)));
+        (self.start + back) as usize..(self.start + ahead) as usize + item_size
+    }
+
+    /// Cuts the slowest axis every `step` indices. The pieces' outputs follow each other.
+    pub fn cut(&self, step: usize) -> impl Iterator<Item = Tile> + Send {
+        let (slowest, others) = self.axes.split_last().expect("only tiles with axes are cut");
+        (0..slowest.length).step_by(step).map(move |first| {
+            let start = self.start + slowest.stride * first as isize;
+            let mut piece = Tile { start, axes: others.into(), count: slowest.pitch };
+            piece.push(step.min(slowest.length - first), slowest.stride);
+            piece
+        })
+    }
+}

@@ -1,0 +1,242 @@
+//! Reads tiles: decides which bytes of the block they need and how many threads to use.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use bytemuck::{bytes_of_mut, pod_read_unaligned};
+
+use super::layout::Tile;
+use super::swap::{Swap, reverse};
+use super::transfer::Transfer;
+use super::{ByteOrder, Datatype, Element, Layout, MAX_DIMENSIONS, Number, convert, with_element};
+use crate::block::Block;
+use crate::{ErrorKind, Result, parallel};
+
+/// A thread is started only for at least this many bytes of work.
+const BYTES_PER_THREAD: usize = 1 << 20;
+/// Pieces a thread, so that one that is held up does not hold up the read.
+const PIECES_PER_THREAD: usize = 4;
+
+/// Whether all values fitted the type that they were read as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    /// All were in range.
+    InRange,
+    /// At least one was clamped, or became infinite.
+    Overflow,
+}
+
+impl Fit {
+    #[inline]
+    fn new(is_beyond: bool) -> Self {
+        if is_beyond { Self::Overflow } else { Self::InRange }
+    }
+}
+
+/// An array's description joined to its block, all borrowed: making one costs nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader<'a> {
+    /// The type of the stored elements.
+    pub datatype: &'a Datatype,
+    /// Their byte order; a record's fields have their own.
+    pub byteorder: ByteOrder,
+    /// Where they lie in the decoded block.
+    pub layout: Layout<'a>,
+    /// The block.
+    pub block: &'a Block,
+}
+
+impl<'a> Reader<'a> {
+    /// Checks that the block is whole and holds every element.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if self.block.ready().is_none() {
+            self.block.check()?;
+        }
+        self.layout.check(self.block.data_size())
+    }
+
+    /// Checks a read of the tile of `shape` at `origin`, as `to` or else as the array's own type.
+    #[inline]
+    pub fn tile(&self, origin: &[u64], shape: &[u64], to: Option<Number>) -> Result<TileRead<'a>> {
+        let source_size = self.layout.item_size as usize;
+        let convert = match to {
+            Some(to) => convert::kernel(convert::source_number(self.datatype, to)?, to),
+            None => None,
+        };
+        self.check()?;
+        let tile = self.layout.tile(origin, shape)?;
+        let out_size = to.map_or(source_size, Number::size);
+        let size = tile.count.saturating_mul(out_size);
+        if size > isize::MAX as usize {
+            return Err(ErrorKind::OutOfMemory.because("the tile is larger than the address space"));
+        }
+        let swap = Swap::new(self.datatype, self.byteorder);
+        let transfer = Transfer { source_size, out_size, swap, convert };
+        Ok(TileRead { block: self.block, tile, transfer, size })
+    }
+
+    /// As [`Reader::tile`], for the whole array.
+    pub fn all(&self, to: Option<Number>) -> Result<TileRead<'a>> {
+        let shape = self.layout.shape;
+        self.tile(&[0; MAX_DIMENSIONS][..shape.len().min(MAX_DIMENSIONS)], shape, to)
+    }
+
+    /// Reads the element at `indices`.
+    #[inline(always)]
+    pub fn element<T: Element>(&self, indices: &[u64]) -> Result<(T, Fit)> {
+        let number = convert::source_number(self.datatype, T::NUMBER)?;
+        self.check()?;
+        let start = self.layout.position(indices)?;
+        let bytes = match self.block.ready() {
+            Some(bytes) => &bytes[start..],
+            None => self.block.range(start..start + number.size())?,
+        };
+        let (value, is_beyond) =
+            with_element!(number, S => load::<S>(bytes, self.byteorder).cast());
+        Ok((value, Fit::new(is_beyond)))
+    }
+}
+
+#[inline(always)]
+fn load<S: Element>(bytes: &[u8], byteorder: ByteOrder) -> S {
+    let mut value = pod_read_unaligned(&bytes[..size_of::<S>()]);
+    if byteorder != ByteOrder::HOST {
+        let parts = bytes_of_mut(&mut value).chunks_exact_mut(S::NUMBER.part_size());
+        match S::NUMBER.part_size() {
+            1 => {}
+            2 => parts.for_each(reverse::<2>),
+            4 => parts.for_each(reverse::<4>),
+            _ => parts.for_each(reverse::<8>),
+        }
+    }
+    value
+}
+
+/// A read whose types and bounds are checked, and that only lacks its output.
+#[derive(Debug)]
+pub struct TileRead<'a> {
+    block: &'a Block,
+    tile: Tile,
+    transfer: Transfer,
+    size: usize,
+}
+
+impl TileRead<'_> {
+    /// The size of the output in bytes.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Writes the elements to `out`, packed, in row-major order and the host's byte order.
+    #[inline]
+    pub fn fill(&self, out: &mut [u8]) -> Result<Fit> {
+        if out.len() != self.size {
+            let cause = format_args!("the tile has {} bytes, its buffer {}", self.size, out.len());
+            return Err(ErrorKind::InvalidArgument.because(cause));
+        }
+        match self.block.ready() {
+            _ if out.is_empty() => Ok(Fit::InRange),
+            Some(bytes) if self.work() < 2 * BYTES_PER_THREAD => {
+                Ok(Fit::new(self.transfer.run(bytes, &self.tile, out)))
+            }
+            Some(_) => self.fill_pieces(self.shares(), out),
+            None => self.fill_from_compressed(out),
+        }
+    }
+
+    /// Reads into a new vector of `T`, which must be the type asked for or `u8`.
+    pub fn to_vec<T: Element>(&self) -> Result<(Vec<T>, Fit)> {
+        let mut out =
+            bytemuck::allocation::try_zeroed_vec(self.size / size_of::<T>()).map_err(|()| {
+                ErrorKind::OutOfMemory.because(format_args!("no room for {} bytes", self.size))
+            })?;
+        let bytes = bytemuck::cast_slice_mut(&mut out);
+        crate::sys::prefer_huge_pages(bytes);
+        let fit = self.fill(bytes)?;
+        Ok((out, fit))
+    }
+
+    /// The bytes that the read moves through the cache, roughly.
+    #[inline]
+    fn work(&self) -> usize {
+        self.size.max(self.tile.count.saturating_mul(self.transfer.source_size))
+    }
+
+    fn fill_from_compressed(&self, out: &mut [u8]) -> Result<Fit> {
+        let Transfer { source_size, swap, convert, .. } = &self.transfer;
+        let span = self.tile.span(*source_size);
+        let is_one_run =
+            matches!(self.tile.axes[..], [axis] if axis.stride == *source_size as isize);
+        let is_whole = is_one_run && span.len() as u64 == self.block.data_size();
+        if is_whole && convert.is_none() && self.block.take_first_pass() {
+            self.block.decode_into(out)?;
+            if !swap.is_nothing() {
+                // Small enough pieces that a record's fields are swapped within the cache.
+                let piece = (256usize << 10).next_multiple_of(*source_size);
+                parallel::for_each(out.chunks_mut(piece), |piece| {
+                    swap.apply(piece);
+                    Ok(())
+                })?;
+            }
+            return Ok(Fit::InRange);
+        }
+        let mut pieces = Vec::new();
+        self.skip_chunks(self.tile.clone(), &mut pieces);
+        if pieces.len() == 1 {
+            self.block.range(span)?;
+            pieces = self.shares();
+        }
+        self.fill_pieces(pieces, out)
+    }
+
+    /// Cuts `tile` wherever it steps over whole chunks, so that those stay compressed.
+    fn skip_chunks(&self, tile: Tile, pieces: &mut Vec<Tile>) {
+        let chunk = self.block.chunk_size().unwrap_or(usize::MAX);
+        let leaps = |tile: &Tile| {
+            let slowest = tile.axes.last()?;
+            let inner = tile.cut(1).next()?.span(self.transfer.source_size).len();
+            Some(slowest.stride.unsigned_abs().saturating_sub(inner) > chunk)
+        };
+        if leaps(&tile) == Some(true) {
+            tile.cut(1).for_each(|piece| self.skip_chunks(piece, pieces));
+        } else {
+            pieces.push(tile);
+        }
+    }
+
+    /// The tile in as many pieces as are worth a thread's while.
+    fn shares(&self) -> Vec<Tile> {
+        let worthwhile = self.work() / BYTES_PER_THREAD;
+        let threads = if worthwhile > 1 { parallel::threads() } else { 1 };
+        let wanted = if threads > 1 { worthwhile.min(threads * PIECES_PER_THREAD) } else { 1 };
+        let mut pieces = vec![self.tile.clone()];
+        while pieces.len() < wanted.min(threads)
+            && let Some(slowest) = pieces[0].axes.last()
+        {
+            let step = slowest.length.div_ceil(wanted.div_ceil(pieces.len()));
+            pieces = pieces.iter().flat_map(|piece| piece.cut(step)).collect();
+            if step > 1 {
+                break;
+            }
+        }
+        pieces
+    }
+
+    fn fill_pieces(&self, pieces: Vec<Tile>, mut out: &mut [u8]) -> Result<Fit> {
+        let is_beyond = AtomicBool::new(false);
+        let jobs = pieces.into_iter().map(|piece| {
+            let part = out.split_off_mut(..piece.count * self.transfer.out_size);
+            (piece, part.expect("the pieces make up the tile"))
+        });
+        parallel::for_each(jobs, |(mut piece, out)| {
+            let span = piece.span(self.transfer.source_size);
+            piece.start -= span.start as isize;
+            if self.transfer.run(self.block.range(span)?, &piece, out) {
+                is_beyond.store(true, Relaxed);
+            }
+            Ok(())
+        })?;
+        Ok(Fit::new(is_beyond.into_inner()))
+    }
+}

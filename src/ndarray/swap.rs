@@ -1,0 +1,112 @@
+//! Brings packed elements into the host's byte order, in place.
+
+use bytemuck::{Pod, bytes_of, pod_read_unaligned as read};
+use multiversion::multiversion;
+
+use super::{ByteOrder, Datatype, Field};
+
+/// What to reverse in each element of a type.
+#[derive(Debug)]
+pub(super) enum Swap {
+    Nothing,
+    /// Every unit of this many bytes.
+    Units(usize),
+    /// Parts of each record of `size` bytes.
+    Fields {
+        size: usize,
+        fields: Vec<FieldSwap>,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct FieldSwap {
+    offset: usize,
+    size: usize,
+    swap: Swap,
+}
+
+impl Swap {
+    #[inline]
+    pub fn new(datatype: &Datatype, byteorder: ByteOrder) -> Self {
+        let unit = match datatype {
+            Datatype::Number(number) => number.part_size(),
+            Datatype::Ascii(_) => 1,
+            Datatype::Ucs4(_) => 4,
+            Datatype::Record(fields) => return Self::of_record(fields),
+        };
+        if unit == 1 || byteorder == ByteOrder::HOST { Self::Nothing } else { Self::Units(unit) }
+    }
+
+    fn of_record(record: &[Field]) -> Self {
+        let (mut offset, mut fields) = (0usize, Vec::<FieldSwap>::new());
+        for field in record {
+            let size = field.size() as usize;
+            match (Self::new(&field.datatype, field.byteorder), fields.last_mut()) {
+                (Self::Nothing, _) => {}
+                _ if size == 0 => {}
+                (
+                    Self::Units(unit),
+                    Some(FieldSwap { offset: at, size: run, swap: Self::Units(last) }),
+                ) if unit == *last && at.saturating_add(*run) == offset => {
+                    *run = run.saturating_add(size);
+                }
+                (swap, _) => fields.push(FieldSwap { offset, size, swap }),
+            }
+            offset = offset.saturating_add(size);
+        }
+        match &fields[..] {
+            [] => Self::Nothing,
+            [only] if only.size == offset => fields.remove(0).swap,
+            _ => Self::Fields { size: offset, fields },
+        }
+    }
+
+    #[inline]
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Nothing)
+    }
+
+    /// Swaps whole elements.
+    pub fn apply(&self, elements: &mut [u8]) {
+        match self {
+            Self::Nothing => {}
+            Self::Units(2) => reverse_all::<2>(elements),
+            Self::Units(4) => reverse_all::<4>(elements),
+            Self::Units(_) => reverse_all::<8>(elements),
+            // A field at a time, so that the choice of loop is not made for each record.
+            Self::Fields { size, fields } => fields.iter().for_each(|field| {
+                let records = elements.chunks_exact_mut(*size);
+                let parts = records.map(|record| &mut record[field.offset..][..field.size]);
+                match (&field.swap, field.size) {
+                    (Self::Units(2), 2) => parts.for_each(reverse::<2>),
+                    (Self::Units(4), 4) => parts.for_each(reverse::<4>),
+                    (Self::Units(8), 8) => parts.for_each(reverse::<8>),
+                    (swap, _) => parts.for_each(|part| swap.apply(part)),
+                }
+            }),
+        }
+    }
+}
+
+/// Reverses the first `N` bytes, in a form that compiles to one instruction.
+#[inline(always)]
+pub(super) fn reverse<const N: usize>(unit: &mut [u8]) {
+    let unit = &mut unit[..N];
+    match N {
+        2 => put(read::<u16>(unit).swap_bytes(), unit),
+        4 => put(read::<u32>(unit).swap_bytes(), unit),
+        _ => put(read::<u64>(unit).swap_bytes(), unit),
+    }
+}
+
+#[inline(always)]
+fn put(value: impl Pod, unit: &mut [u8]) {
+    unit.copy_from_slice(bytes_of(&value));
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn reverse_all<const N: usize>(units: &mut [u8]) {
+    for unit in units.chunks_exact_mut(N) {
+        reverse::<N>(unit);
+    }
+}

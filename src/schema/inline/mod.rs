@@ -1,0 +1,10 @@
+//! Array elements as nested lists in the tree.
+
+mod complex;
+mod infer;
+mod read;
+mod write;
+
+pub(super) use complex::write as write_complex;
+pub(super) use read::{read, read_number};
+pub(super) use write::write;
