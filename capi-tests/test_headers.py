@@ -1,7 +1,5 @@
 """Each header stands alone, and the macros work, in C11 and C++17 without a warning."""
 
-from pathlib import Path
-
 import cffi
 import pytest
 from conftest import COMPILERS, HERE
@@ -22,13 +20,6 @@ def compiles(installation, run, tmp_path):
     return check
 
 
-def in_language(name, suffix, folder):
-    """A source that is this folder's `name`, to be compiled as C or as C++."""
-    source = (folder / Path(name).stem).with_suffix(suffix)
-    source.write_text(f'#include "{name}"\n')
-    return source
-
-
 @languages
 @pytest.mark.parametrize("header", HEADERS)
 def test_header_stands_alone_and_may_be_repeated(compiles, header, suffix):
@@ -47,7 +38,9 @@ def test_portable_header_leaves_out_the_additions(compiles):
 @languages
 @pytest.mark.parametrize("name", ["macros.c", "extension_macros.c"])
 def test_macros(build, tmp_path, name, suffix):
-    build(in_language(name, suffix, tmp_path)).run(valgrind=True)
+    source = tmp_path / f"main{suffix}"
+    source.write_text(f'#include "{name}"\n')
+    build(source).run(valgrind=True)
 
 
 def test_cffi_declarations_have_the_compilers_layouts(compiles):
