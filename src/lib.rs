@@ -1,4 +1,20 @@
 //! Read and write ASDF files: a YAML tree followed by binary array blocks.
+//!
+//! [`File`] opens, changes and saves a file. [`Array`] reads tiles of any layout as any numeric
+//! type, and [`Tree`] is the metadata. The C interface and the `asdf` program are layers over these.
+//!
+//! ```
+//! use asdf::{Array, File, Placement, Scalar};
+//!
+//! let mut file = File::new();
+//! file.set_scalar("meta/exposure", Scalar::Float(140.25))?;
+//! file.set_array("data", &Array::from_vec([2, 3], vec![1u16, 2, 3, 4, 5, 6])?, Placement::Block)?;
+//!
+//! let file = File::from_bytes(file.to_bytes()?);
+//! assert_eq!(file.scalar("meta/exposure")?, Scalar::Float(140.25));
+//! assert_eq!(file.array("data")?.read_tile::<f32>(&[0, 1], &[2, 2])?, [2.0, 3.0, 5.0, 6.0]);
+//! # Ok::<(), asdf::Error>(())
+//! ```
 
 pub mod block;
 #[doc(hidden)]
@@ -15,4 +31,8 @@ pub mod storage;
 pub mod sys;
 pub mod tree;
 
+pub use codec::Codec;
 pub use error::{Error, ErrorKind, Result};
+pub use file::{File, Placement};
+pub use ndarray::Array;
+pub use tree::{Scalar, Tree};
