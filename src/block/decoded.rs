@@ -23,11 +23,15 @@ pub struct DecodeLimits {
 }
 
 impl DecodeLimits {
+    /// The folder for temporary files.
+    pub fn folder(&self) -> PathBuf {
+        let named = |name| env::var_os(name).filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        self.temp_dir.clone().or_else(|| named("ASDF_TMPDIR")).unwrap_or_else(env::temp_dir)
+    }
+
     /// The folder to keep `size` bytes in, if they may not stay in memory.
     fn folder_for(&self, size: u64) -> Option<PathBuf> {
-        let named = |name| env::var_os(name).filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let chosen = || self.temp_dir.clone().or_else(|| named("ASDF_TMPDIR"));
-        (size > self.max_memory?).then(|| chosen().unwrap_or_else(env::temp_dir))
+        (size > self.max_memory?).then(|| self.folder())
     }
 }
 

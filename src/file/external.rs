@@ -7,13 +7,13 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::File;
+use super::{File, Source};
 use crate::block::Block;
 use crate::{ErrorKind, Result};
 
 /// The external blocks opened so far, so that arrays that name one file share its block.
 #[derive(Debug, Default)]
-pub(super) struct Externals(RwLock<HashMap<String, Arc<Block>>>);
+pub(super) struct Externals(RwLock<HashMap<String, (Arc<Block>, Source)>>);
 
 impl File {
     /// The real path of the file that the URI `name` refers to.
@@ -45,19 +45,27 @@ impl File {
 
     /// The first block of the file that the URI `name` refers to.
     pub(super) fn external_block(&self, name: &str) -> Result<Arc<Block>> {
-        if let Some(block) =
+        if let Some((block, _)) =
             self.externals.0.read().unwrap_or_else(PoisonError::into_inner).get(name)
         {
             return Ok(block.clone());
         }
         let open = || {
-            let source = super::Source::open(&self.external_path(name)?)?;
-            let file = Self { limits: self.limits.clone(), ..Self::from_source(source) };
-            Ok(file.block(0)?.block.clone())
+            let source = Source::open(&self.external_path(name)?)?;
+            let file = Self { limits: self.limits.clone(), ..Self::from_source(source.clone()) };
+            Ok((file.block(0)?.block.clone(), source))
         };
-        let block = open()
+        let opened = open()
             .map_err(|error: crate::Error| error.at(format_args!("external block {name:?}")))?;
         let mut known = self.externals.0.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(known.entry(name.into()).or_insert(block).clone())
+        Ok(known.entry(name.into()).or_insert(opened).0.clone())
+    }
+
+    /// Takes `bytes` out of resident memory, if they are mapped from this file or an external
+    /// one. They stay valid. A pass over a large block calls this to run in fixed memory.
+    pub fn evict(&self, bytes: &[u8]) {
+        let known = self.externals.0.read().unwrap_or_else(PoisonError::into_inner);
+        let externals = known.values().map(|(_, source)| source);
+        self.source.iter().chain(externals).for_each(|source| source.evict(bytes));
     }
 }

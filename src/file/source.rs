@@ -14,7 +14,7 @@ use crate::{ErrorKind, Result};
 const LARGEST_READ: u64 = 64 << 10;
 
 /// The bytes of a file, and where they came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     bytes: Bytes,
     /// The mapping behind `bytes`, and its file as it was then.
@@ -94,6 +94,13 @@ impl Source {
     /// Where the file lies, if that is known.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// Takes `bytes` out of resident memory, if they are mapped from this source. They stay valid.
+    pub fn evict(&self, bytes: &[u8]) {
+        if let Some((mapping, _)) = &self.mapped {
+            mapping.evict(bytes);
+        }
     }
 
     pub(super) fn is_lent(&self) -> bool {

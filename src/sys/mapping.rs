@@ -1,28 +1,50 @@
 //! A file mapped for reading.
 
+use std::sync::{PoisonError, RwLock};
 use std::{fs, io};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 
 /// The bytes of a file from some offset on, at an address that never changes.
 #[derive(Debug)]
-pub struct Mapping(Mmap);
+pub struct Mapping {
+    map: Mmap,
+    is_detached: RwLock<bool>,
+}
 
 impl Mapping {
     /// Maps `file` from `offset` to its end.
     pub fn new(file: &fs::File, offset: u64) -> io::Result<Self> {
         // SAFETY: the bytes stay as they are unless the file is written in place. This library
         // replaces files instead, or calls `detach` first; the manual asks the same of others.
-        unsafe { MmapOptions::new().offset(offset).map(file) }.map(Self)
+        let map = unsafe { MmapOptions::new().offset(offset).map(file) }?;
+        Ok(Self { map, is_detached: RwLock::new(false) })
+    }
+
+    /// Takes the pages under `bytes` out of the process's resident memory; the next read brings
+    /// them back. Does nothing if `bytes` lie elsewhere.
+    pub fn evict(&self, bytes: &[u8]) {
+        /// A page fault also maps the neighbours that are in the cache, up to this far away.
+        const REACH: usize = 2 << 20;
+        let start = bytes.as_ptr().addr().wrapping_sub(self.map.as_ptr().addr());
+        let is_detached = self.is_detached.read().unwrap_or_else(PoisonError::into_inner);
+        if start < self.map.len() && !*is_detached {
+            let end = (start + bytes.len() + REACH).min(self.map.len());
+            let (advice, start) = (UncheckedAdvice::DontNeed, start.saturating_sub(REACH));
+            // SAFETY: the range is in the mapping, and while the lock is held the file backs its
+            // pages, so they come back with the same bytes.
+            let _ = unsafe { self.map.unchecked_advise_range(advice, start, end - start) };
+        }
     }
 
     /// Swaps the pages for private copies, so that the file may then be overwritten.
     pub fn detach(&self) -> io::Result<()> {
-        let lead = self.0.as_ptr().addr() % super::page_size();
-        let size = lead + self.0.len();
+        *self.is_detached.write().unwrap_or_else(PoisonError::into_inner) = true;
+        let lead = self.map.as_ptr().addr() % super::page_size();
+        let size = lead + self.map.len();
         let mut copy = MmapOptions::new().len(size).map_anon()?;
-        copy[lead..].copy_from_slice(&self.0);
-        let target = self.0.as_ptr().wrapping_sub(lead);
+        copy[lead..].copy_from_slice(&self.map);
+        let target = self.map.as_ptr().wrapping_sub(lead);
         let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
         // SAFETY: both ranges are whole mappings of ours, and the move is atomic and leaves the
         // same bytes at `target`, so readers see no change.
@@ -39,6 +61,6 @@ impl Mapping {
 
 impl AsRef<[u8]> for Mapping {
     fn as_ref(&self) -> &[u8] {
-        &self.0
+        &self.map
     }
 }
