@@ -22,6 +22,10 @@ pub struct Token {
 }
 
 impl Token {
+    fn literal(byte: u8) -> Self {
+        Self { value: byte.into(), distance: 0 }
+    }
+
     /// How many bytes it stands for.
     pub fn len(self) -> usize {
         if self.distance == 0 { 1 } else { self.value.into() }
@@ -170,8 +174,11 @@ impl Matcher {
         while at < self.end && tokens.len() < count {
             // In noise, a glance with one predictable branch replaces the search.
             if literals >= 3 && !self.is_promising(at) {
-                tokens.push(Token { value: self.input[at].into(), distance: 0 });
-                at += 1;
+                // The longer it lasts, the fewer places get even that. Odd steps meet every byte
+                // of an element in turn.
+                let step = ((literals / 16).min(7) | 1).min(self.end - at);
+                tokens.extend(self.input[at..at + step].iter().copied().map(Token::literal));
+                (at, literals) = (at + step, literals + step);
                 continue;
             }
             let mut best = self.longest(at, SHORTEST - 1);
@@ -180,7 +187,7 @@ impl Matcher {
                 && let next = self.longest(at + 1, best.len)
                 && next.distance != 0
             {
-                tokens.push(Token { value: self.input[at].into(), distance: 0 });
+                tokens.push(Token::literal(self.input[at]));
                 (at, best) = (at + 1, next);
             }
             let value = if best.distance == 0 { self.input[at].into() } else { best.len as u16 };
