@@ -1,0 +1,84 @@
+//! The command line. Each command has a file with its `Args` and their `run`.
+
+mod generate;
+#[allow(dead_code)]
+pub mod progress;
+#[allow(dead_code)]
+pub mod streams;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use asdf::Result;
+use asdf::log::printable;
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+/// `EX_USAGE` of sysexits.h.
+const BAD_USAGE: u8 = 64;
+
+/// Inspect, compare and change ASDF files
+#[derive(Parser)]
+#[command(name = "asdf", version, propagate_version = true, max_term_width = 100)]
+#[command(after_help = "Run 'asdf COMMAND --help' for the options of a command.")]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(hide = true)]
+    Generate(generate::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Generate(args) => args.run(),
+        }
+    }
+}
+
+/// The whole command line, as it is parsed and documented.
+fn interface() -> clap::Command {
+    let usage = Arg::new("usage").long("usage").help("Print a short usage message");
+    Program::command().arg(usage.action(ArgAction::SetTrue).global(true).display_order(998))
+}
+
+/// The usage line of the command that the arguments name, if they hold `--usage`. Like `--help`,
+/// it needs none of the required arguments.
+fn requested_usage() -> Option<String> {
+    let words: Vec<_> = std::env::args_os().skip(1).take_while(|word| word != "--").collect();
+    let before = &words[..words.iter().position(|word| word == "--usage")?];
+    let mut program = interface();
+    program.build();
+    let named = before.iter().fold(&program, |at, word| at.find_subcommand(word).unwrap_or(at));
+    Some(named.clone().render_usage().to_string())
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let outcome = if let Some(usage) = requested_usage() {
+        streams::print(|out| Ok(writeln!(out, "{usage}")?)).map(|()| ExitCode::SUCCESS)
+    } else {
+        match interface().try_get_matches().and_then(|given| Program::from_arg_matches(&given)) {
+            Ok(program) => program.command.run(),
+            Err(message) => {
+                let _ = message.print();
+                Ok(if message.use_stderr() { BAD_USAGE.into() } else { ExitCode::SUCCESS })
+            }
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        if streams::is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        complain("error", error);
+        ExitCode::FAILURE
+    })
+}
+
+/// Prints `label: message` on standard error.
+pub fn complain(label: &str, message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{label}: {}", printable(&message.to_string(), &[]));
+}

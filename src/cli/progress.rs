@@ -1,0 +1,26 @@
+//! A progress bar on standard error, if that is a terminal and the work takes a while.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Work that ends sooner shows nothing.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// Runs `work`, which reports how much is done and how much there is, in any one unit.
+pub fn during<T>(label: &'static str, work: impl FnOnce(&(dyn Fn(u64, u64) + Sync)) -> T) -> T {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>3} left");
+    let bar = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_message(label)
+        .with_finish(ProgressFinish::AndClear);
+    let start = Instant::now();
+    work(&|done, total| {
+        if start.elapsed() >= PATIENCE {
+            bar.update(|state| {
+                state.set_len(total);
+                state.set_pos(done);
+            });
+        }
+    })
+}
