@@ -160,6 +160,7 @@ lint: python-tools
 	$(CARGO) fmt --check
 	$(CARGO) fmt --check --manifest-path fuzz/Cargo.toml
 	$(CARGO) clippy --locked --all-targets -- -D warnings
+	cp Cargo.lock fuzz/
 	$(CARGO) clippy --manifest-path fuzz/Cargo.toml --target-dir "$(TARGET)" -- -D warnings
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
