@@ -22,6 +22,7 @@ pub mod capi;
 pub mod codec;
 pub mod error;
 pub mod file;
+pub mod fits;
 pub mod framing;
 pub mod log;
 pub mod ndarray;

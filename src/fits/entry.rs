@@ -1,0 +1,112 @@
+//! One item of `fits/hdus`, read back from a tree that the user may have edited.
+
+use super::header::Header;
+use super::keywords::{self, Edits};
+use super::structure::Structure;
+use super::{CARD, LAYOUT_VERSION, from_latin1};
+use crate::Result;
+use crate::file::File;
+use crate::schema::ndarray::is_array;
+use crate::schema::{integer, invalid, items, required, text};
+use crate::tree::{Kind, NodeId, Scalar, Tree};
+
+#[derive(Default)]
+pub(super) struct Entry {
+    /// The imported cards, with the edits of the `header` mapping.
+    pub header: Header,
+    pub edits: Edits,
+    /// What the imported cards declared; `None` for an HDU that never was FITS.
+    pub imported: Option<Structure>,
+    pub data: Option<NodeId>,
+    pub unscaled: Option<NodeId>,
+    pub opaque: Option<NodeId>,
+    pub ending: Option<Vec<u8>>,
+    pub padding: Option<Vec<u8>>,
+    pub crc: Option<u32>,
+}
+
+/// The node `fits`, if it is an import's. A tree may use that key for something else.
+pub(super) fn layout(tree: &Tree) -> Result<Option<NodeId>> {
+    let fits = tree.get(tree.root(), "fits");
+    let has = |fits, key| tree.get(fits, key).is_some();
+    let Some(fits) = fits.filter(|&fits| has(fits, "version") && has(fits, "hdus")) else {
+        return Ok(None);
+    };
+    let node = required(tree, fits, "version")?;
+    match integer::<i128>(tree, node)? {
+        LAYOUT_VERSION => Ok(Some(fits)),
+        other => {
+            let cause = format_args!("this program knows layout {LAYOUT_VERSION}, not {other}");
+            Err(invalid(tree, node, cause))
+        }
+    }
+}
+
+/// The value at `key`, unless that is missing or null.
+pub(super) fn optional(tree: &Tree, mapping: NodeId, key: &str) -> Option<NodeId> {
+    tree.get(mapping, key).filter(|&node| tree.scalar(node) != Some(Scalar::Null))
+}
+
+/// The array node of the image of an item of `fits/hdus`.
+pub(super) fn image_of(file: &File, item: NodeId) -> Result<Option<NodeId>> {
+    let tree = file.tree()?;
+    let node = match (optional(tree, item, "data"), optional(tree, item, "data_path")) {
+        (Some(_), Some(_)) => {
+            return Err(invalid(tree, item, "an HDU has either `data` or `data_path`, not both"));
+        }
+        (None, Some(path)) => {
+            Some(file.node(text(tree, path)?).map_err(|error| invalid(tree, path, error))?)
+        }
+        (data, None) => data,
+    };
+    node.map(|node| expect_array(tree, node)).transpose()
+}
+
+pub(super) fn expect_array(tree: &Tree, node: NodeId) -> Result<NodeId> {
+    if is_array(tree, node) { Ok(node) } else { Err(invalid(tree, node, "expected an array")) }
+}
+
+fn bytes(tree: &Tree, node: NodeId) -> Result<Vec<u8>> {
+    from_latin1(text(tree, node)?).ok_or_else(|| {
+        invalid(tree, node, "expected the text of a FITS file; edit `header` instead")
+    })
+}
+
+impl Entry {
+    pub fn read(file: &File, item: NodeId) -> Result<Self> {
+        let tree = file.tree()?;
+        if tree.kind(item) != Kind::Mapping {
+            return Err(invalid(tree, item, "expected a mapping"));
+        }
+        let get = |key| optional(tree, item, key);
+        let mut entry = Self {
+            data: image_of(file, item)?,
+            unscaled: get("unscaled"),
+            opaque: get("opaque_bytes"),
+            ending: get("ending").map(|node| bytes(tree, node)).transpose()?,
+            padding: get("padding").map(|node| bytes(tree, node)).transpose()?,
+            crc: get("crc32").map(|node| integer(tree, node)).transpose()?,
+            ..Self::default()
+        };
+        if let Some(cards) = get("cards") {
+            let mut images = Vec::new();
+            for &card in items(tree, cards)? {
+                let mut image = bytes(tree, card)?;
+                if image.len() > CARD || super::card::is_end(&image) {
+                    let cause =
+                        "a card has at most 80 characters and is not END; edit `header` instead";
+                    return Err(invalid(tree, card, cause));
+                }
+                image.resize(CARD, b' ');
+                images.append(&mut image);
+            }
+            entry.header = Header::parse(&images);
+            let imported = Structure::of(&entry.header);
+            entry.imported = Some(imported.map_err(|error| invalid(tree, cards, error))?);
+        }
+        if let Some(mapping) = get("header") {
+            entry.edits = keywords::apply(tree, mapping, &mut entry.header)?;
+        }
+        Ok(entry)
+    }
+}

@@ -1,0 +1,92 @@
+//! The bytes of a FITS file. They are read rather than mapped, so none stay resident.
+
+use std::fs;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use crate::block::DecodeLimits;
+use crate::storage::Bytes;
+use crate::{Error, ErrorKind, Result};
+
+/// A FITS file to import.
+#[derive(Debug)]
+pub struct Input {
+    place: Place,
+    pub(super) size: u64,
+}
+
+#[derive(Debug)]
+enum Place {
+    File(fs::File),
+    Memory(Bytes),
+}
+
+const SIGNATURE: &[u8] = b"SIMPLE  =";
+const GZIP: &[u8] = b"\x1f\x8b";
+
+impl Input {
+    /// Opens `path`. A pipe or a gzip file is first unpacked into a temporary file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = fs::File::open(path)?;
+        let (start, metadata) = (start_of(&file)?, file.metadata()?);
+        let stream = start.chain(&file);
+        if start.starts_with(GZIP) {
+            let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
+            unpacked.map_err(|error| error.at("unpacking gzip"))
+        } else if metadata.is_file() {
+            expect_signature(&start)?;
+            Ok(Self { place: Place::File(file), size: metadata.len() })
+        } else {
+            Self::spooled(stream)
+        }
+    }
+
+    /// Takes a FITS file that is in memory.
+    pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self> {
+        let bytes = bytes.into();
+        expect_signature(&bytes)?;
+        Ok(Self { size: bytes.len() as u64, place: Place::Memory(bytes) })
+    }
+
+    fn spooled(mut stream: impl Read) -> Result<Self> {
+        let start = start_of(&mut stream)?;
+        expect_signature(&start)?;
+        let mut file = temporary_file(&DecodeLimits::default())?;
+        let mut stream = io::BufReader::with_capacity(1 << 20, start.chain(stream));
+        let size = io::copy(&mut stream, &mut file)?;
+        Ok(Self { place: Place::File(file), size })
+    }
+
+    /// The bytes of a range that lies in the file.
+    pub(super) fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        match &self.place {
+            Place::Memory(bytes) => Ok(bytes[range.start as usize..range.end as usize].into()),
+            Place::File(file) => {
+                let mut bytes = vec![0; (range.end - range.start) as usize];
+                file.read_exact_at(&mut bytes, range.start)?;
+                Ok(bytes)
+            }
+        }
+    }
+}
+
+/// An unlinked file in the folder that `limits` name.
+pub(super) fn temporary_file(limits: &DecodeLimits) -> Result<fs::File> {
+    let folder = limits.folder();
+    tempfile::tempfile_in(&folder).map_err(|error| Error::from(error).at(folder.display()))
+}
+
+fn start_of(stream: impl Read) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    stream.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+fn expect_signature(start: &[u8]) -> Result<()> {
+    if start.starts_with(SIGNATURE) {
+        return Ok(());
+    }
+    Err(ErrorKind::Schema.because("not a FITS file: HDU 0 at offset 0 does not start with SIMPLE"))
+}
