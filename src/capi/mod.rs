@@ -9,6 +9,7 @@ mod diagnostics;
 mod error;
 mod extension;
 mod extension_util;
+mod extra;
 mod ffi;
 mod file;
 mod heap;

@@ -123,10 +123,7 @@ impl File {
             schema::write_inline(self.tree_mut()?, array)?
         } else if form.strides.as_ref().is_some_and(|strides| strides.contains(&0)) {
             // The standard has no zero strides, so repeated elements are written out.
-            let packed =
-                crate::ndarray::Form::packed(form.datatype.in_host_order(), &form.shape[..]);
-            let packed =
-                Array { mask: array.mask.clone(), ..Array::new(packed, array.read_bytes()?) };
+            let packed = Array { mask: array.mask.clone(), ..array.packed()? };
             return self.add_array(&packed, placement);
         } else {
             self.tree()?;

@@ -5,15 +5,20 @@ mod convert;
 mod datatype;
 mod element;
 mod layout;
+mod mask;
+mod order;
 mod read;
 mod swap;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod view;
 
 pub use array::{Array, Form, Mask, Numeric};
 pub use datatype::{ByteOrder, Datatype, Field, Number};
 pub(crate) use element::with_element;
 pub use element::{Bool8, Element};
 pub use layout::{Layout, MAX_DIMENSIONS, element_count};
+pub use order::Order;
 pub use read::{Fit, Reader, TileRead};
+pub use view::Slice;

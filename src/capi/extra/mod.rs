@@ -1,0 +1,1 @@
+//! `asdf/extra.h`: the calls that only this implementation has.
