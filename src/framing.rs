@@ -120,6 +120,11 @@ fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
+/// The number of the line that holds `offset`, from 1.
+pub(crate) fn line_number(file: &[u8], offset: usize) -> usize {
+    memchr_iter(b'\n', &file[..offset]).count() + 1
+}
+
 fn at_line(error: Error, file: &[u8], offset: usize) -> Error {
-    error.at(format_args!("line {}", memchr_iter(b'\n', &file[..offset]).count() + 1))
+    error.at(format_args!("line {}", line_number(file, offset)))
 }

@@ -21,6 +21,7 @@ pub mod block;
 pub mod capi;
 pub mod codec;
 pub mod error;
+pub mod event;
 pub mod file;
 pub mod fits;
 pub mod framing;

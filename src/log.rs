@@ -1,5 +1,6 @@
 //! Log levels, the threshold, and the form of a log line.
 
+use std::borrow::Cow;
 use std::env;
 
 /// How much a message matters.
@@ -65,7 +66,11 @@ pub fn wants_colour(is_terminal: bool) -> bool {
 
 /// `text` with its control characters, other than those in `keep`, spelt as escapes, so that a
 /// file cannot drive the terminal that shows it.
-pub fn printable(text: &str, keep: &[char]) -> String {
+pub fn printable<'a>(text: &'a str, keep: &[char]) -> Cow<'a, str> {
+    // A control character is ASCII, or else its UTF-8 starts with C2.
+    if !text.bytes().fold(false, |found, byte| found | byte.is_ascii_control() | (byte == 0xc2)) {
+        return text.into();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() && !keep.contains(&character) {
@@ -74,7 +79,7 @@ pub fn printable(text: &str, keep: &[char]) -> String {
             shown.push(character);
         }
     }
-    shown
+    shown.into()
 }
 
 /// The parts of the line `[WARN ] (libasdf)file.c:12: text`. Any may be left out.
@@ -107,7 +112,7 @@ impl Line<'_> {
         let parts = [
             self.level.map(|level| format!("[{}]", paint(level.colour(), format!("{level:5}")))),
             place.into_iter().flatten().reduce(|a, b| a + &b).map(|place| paint(GREY, place)),
-            self.text.map(|text| printable(text, &['\n', '\t'])),
+            self.text.map(|text| printable(text, &['\n', '\t']).into()),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ") + "\n"
     }

@@ -38,6 +38,34 @@ typedef enum {
     ASDF_EVENT_TYPE_COUNT = 12,
 } asdf_event_type_t;
 
+/// The next event, or NULL at the end or after an error; `asdf_parser_has_error` tells which.
+///
+/// The event belongs to the parser and lasts until the next call, or until the parser is destroyed.
+ASDF_EXPORT asdf_event_t *asdf_event_iterate(asdf_parser_t *parser);
+
+/// Frees an event from `asdf_parser_parse`. NULL, and the event that `asdf_event_iterate` last gave
+/// for `parser`, are ignored.
+ASDF_EXPORT void asdf_event_free(asdf_parser_t *parser, asdf_event_t *event);
+
+/// The event's type; `ASDF_NONE_EVENT` for NULL.
+ASDF_EXPORT asdf_event_type_t asdf_event_type(asdf_event_t *event);
+
+/// The name of an enumerator, or `"ASDF_UNKNOWN_EVENT"`, as a static string.
+ASDF_EXPORT const char *asdf_event_type_name(asdf_event_type_t event_type);
+
+/// The text of a comment after its `#`; NULL for other events. It belongs to the event.
+ASDF_EXPORT const char *asdf_event_comment(const asdf_event_t *event);
+
+/// The details of a tree's start or end; NULL for other events. They belong to the event.
+ASDF_EXPORT const asdf_tree_info_t *asdf_event_tree_info(const asdf_event_t *event);
+
+/// The details of a block; NULL for other events. They belong to the event.
+ASDF_EXPORT const asdf_block_info_t *asdf_event_block_info(const asdf_event_t *event);
+
+/// Prints `Event: ` and the name of its type, then, if `verbose`, a line for each detail. Control
+/// characters other than line feeds and tabs are escaped. `ferror` tells of a failed write.
+ASDF_EXPORT void asdf_event_print(const asdf_event_t *event, FILE *file, bool verbose);
+
 // END GENERATED
 
 /// Expands to `X(enumerator)` for each event type, in order.

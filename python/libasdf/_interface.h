@@ -109,11 +109,14 @@ typedef enum {
     ASDF_END_EVENT = 11,
     ASDF_EVENT_TYPE_COUNT = 12,
 } asdf_event_type_t;
-typedef enum {
-    ASDF_YAML_NODE_STYLE_AUTO = 0,
-    ASDF_YAML_NODE_STYLE_FLOW = 1,
-    ASDF_YAML_NODE_STYLE_BLOCK = 2,
-} asdf_yaml_node_style_t;
+asdf_event_t *asdf_event_iterate(asdf_parser_t *parser);
+void asdf_event_free(asdf_parser_t *parser, asdf_event_t *event);
+asdf_event_type_t asdf_event_type(asdf_event_t *event);
+const char *asdf_event_type_name(asdf_event_type_t event_type);
+const char *asdf_event_comment(const asdf_event_t *event);
+const asdf_tree_info_t *asdf_event_tree_info(const asdf_event_t *event);
+const asdf_block_info_t *asdf_event_block_info(const asdf_event_t *event);
+void asdf_event_print(const asdf_event_t *event, FILE *file, bool verbose);
 typedef enum {
     ASDF_YAML_NONE_EVENT = 0,
     ASDF_YAML_STREAM_START_EVENT = 1,
@@ -127,10 +130,19 @@ typedef enum {
     ASDF_YAML_SCALAR_EVENT = 9,
     ASDF_YAML_ALIAS_EVENT = 10,
 } asdf_yaml_event_type_t;
+typedef enum {
+    ASDF_YAML_NODE_STYLE_AUTO = 0,
+    ASDF_YAML_NODE_STYLE_FLOW = 1,
+    ASDF_YAML_NODE_STYLE_BLOCK = 2,
+} asdf_yaml_node_style_t;
 typedef struct {
     const char *handle;
     const char *prefix;
 } asdf_yaml_tag_handle_t;
+asdf_yaml_event_type_t asdf_yaml_event_type(const asdf_event_t *event);
+const char *asdf_yaml_event_type_text(const asdf_event_t *event);
+const char *asdf_yaml_event_scalar_value(const asdf_event_t *event, size_t *lenp);
+const char *asdf_yaml_event_tag(const asdf_event_t *event, size_t *lenp);
 typedef enum {
     ASDF_EMITTER_OPT_DEFAULT = 1,
     ASDF_EMITTER_OPT_EMIT_EMPTY = 2,
@@ -165,6 +177,16 @@ typedef struct asdf_parser_cfg {
     asdf_log_cfg_t *log;
     void *_reserved[4];
 } asdf_parser_cfg_t;
+asdf_parser_t *asdf_parser_create(const asdf_parser_cfg_t *config);
+void asdf_parser_destroy(asdf_parser_t *parser);
+int asdf_parser_set_input_file(asdf_parser_t *parser, const char *filename);
+int asdf_parser_set_input_fp(asdf_parser_t *parser, FILE *fp, const char *filename);
+int asdf_parser_set_input_mem(asdf_parser_t *parser, const void *buf, size_t size);
+asdf_event_t *asdf_parser_parse(asdf_parser_t *parser);
+bool asdf_parser_has_error(const asdf_parser_t *parser);
+const char *asdf_parser_get_error(const asdf_parser_t *parser);
+asdf_error_code_t asdf_parser_error_code(const asdf_parser_t *parser);
+int asdf_parser_error_errno(const asdf_parser_t *parser);
 typedef enum {
     ASDF_VALUE_ERR_UNKNOWN = -2,
     ASDF_VALUE_ERR_NOT_FOUND = -1,

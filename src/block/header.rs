@@ -92,7 +92,7 @@ impl Header {
     }
 
     /// The distance from the magic to the stored bytes.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         LEAD + usize::from(self.header_size)
     }
 
@@ -104,6 +104,11 @@ impl Header {
     /// Whether the header names a compressor.
     pub fn is_compressed(&self) -> bool {
         self.compression != [0; 4]
+    }
+
+    /// The name of the compressor as it can be shown; empty for none.
+    pub fn compression_name(&self) -> impl std::fmt::Display {
+        self.compression.split(|&byte| byte == 0).next().unwrap_or_default().escape_ascii()
     }
 
     /// Whether the header holds a checksum.

@@ -208,7 +208,7 @@ impl From<&Error> for Failure {
 
 /// A message for C. Callers print it as it is, so it holds no control character, NUL included.
 fn c_text(message: &str) -> CString {
-    CString::new(printable(message, &[])).unwrap_or_default()
+    CString::new(&*printable(message, &[])).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ pub use source::Source;
 pub use write::{EmptyTree, WriteOptions};
 
 use crate::block::DecodeLimits;
-use crate::framing::Framing;
+use crate::framing::{Framing, line_number};
 use crate::schema::ROOT_TAG;
 use crate::storage::Bytes;
 use crate::tree::{NodeId, Scalar, Tree};
@@ -100,7 +100,7 @@ impl File {
             tree.set_tag(tree.root(), Some(ROOT_TAG));
             return Ok(Document { tree, parsed_nodes: 0 });
         };
-        let first_line = 1 + memchr::memchr_iter(b'\n', &source.bytes()[..range.start]).count();
+        let first_line = line_number(source.bytes(), range.start);
         let tree = Tree::parse(&source.bytes()[range], first_line)?;
         Ok(Document { parsed_nodes: tree.node_count(), tree })
     }

@@ -30,7 +30,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 
 pub use emit::EmitOptions;
-pub use event::{Event, events};
+pub use event::{Event, events, pull_events};
 pub use find::Walk;
 pub use scalar::Scalar;
 
