@@ -19,6 +19,7 @@ use decoded::Decoded;
 pub use header::{Header, MAGIC};
 pub use index::{INDEX_HEADER, read_index, write_index};
 pub use scan::{Blocks, scan};
+pub(crate) use write::write_some;
 pub use write::{Outgoing, write_all};
 pub use writer::BlockWriter;
 
@@ -64,6 +65,22 @@ impl Block {
             is_fresh: true,
             ..Self::with_header(Header::new(compression, used_size, data_size), stored)
         }
+    }
+
+    /// A stand-in for `size` bytes that will be given only while the file is written.
+    pub(crate) fn pending(size: u64) -> Self {
+        Self { is_fresh: true, ..Self::with_header(Header::new([0; 4], size, size), Bytes::new()) }
+    }
+
+    /// Whether it is such a stand-in. One for no bytes is an ordinary block.
+    pub(crate) fn is_pending(&self) -> bool {
+        self.is_fresh && self.stored.is_empty() && self.header.used_size > 0
+    }
+
+    /// An empty block that will run to the end of its file.
+    pub(crate) fn streamed() -> Self {
+        let header = Header { flags: Header::STREAMED, ..Header::new([0; 4], 0, 0) };
+        Self::with_header(header, Bytes::new())
     }
 
     fn with_header(header: Header, stored: Bytes) -> Self {
@@ -129,6 +146,10 @@ impl Block {
         let (held, used) = (self.stored.len(), self.header.used_size);
         if self.is_streamed() || held as u64 == used {
             return Ok(&self.stored);
+        }
+        if self.is_pending() {
+            let cause = "an array was declared without data, which only a write in pieces gives";
+            return Err(ErrorKind::InvalidArgument.because(cause));
         }
         let cause = format_args!("the file ends after {held} of the block's {used} bytes");
         Err(self.locate(ErrorKind::Truncated.because(cause)))

@@ -107,7 +107,18 @@ impl<'a> Route<'a> {
 /// A streamed block stays streamed if it is last and is not to be compressed. Then no index may
 /// follow. If the sink cannot patch, each block that is encoded is held in memory until its end.
 pub fn write_all(sink: &mut dyn Sink, blocks: &[Outgoing], checksums: bool) -> Result<Vec<u64>> {
-    let choose = |(index, block)| Route::choose(block, index + 1 == blocks.len(), checksums);
+    write_some(sink, blocks, checksums, true)
+}
+
+/// As [`write_all`]. Without `ends_file`, more blocks will follow these.
+pub(crate) fn write_some(
+    sink: &mut dyn Sink,
+    blocks: &[Outgoing],
+    checksums: bool,
+    ends_file: bool,
+) -> Result<Vec<u64>> {
+    let choose =
+        |(index, block)| Route::choose(block, ends_file && index + 1 == blocks.len(), checksums);
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
     let known_size = |route: &Route| match route {
         Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len() as u64),

@@ -62,7 +62,7 @@ impl File {
             schema::read_form(tree, node, block.as_ref().map_or(0, |block| block.data_size()));
         // Without its block, an open-ended array has no shape to report.
         if let Err(error) = &block
-            && tree.lookup(node, "shape/0").and_then(|first| tree.text(first)) == Some("*")
+            && schema::is_open_ended(tree, node)
         {
             return Err(error.clone());
         }

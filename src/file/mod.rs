@@ -3,17 +3,21 @@
 mod arrays;
 mod blocks;
 mod external;
+mod pieces;
 mod plan;
 mod save;
 mod source;
+mod stream;
 mod write;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 pub use arrays::Placement;
+pub use pieces::PieceWriter;
 pub use save::Replacement;
 pub use source::Source;
+pub use stream::Appender;
 pub use write::{EmptyTree, WriteOptions};
 
 use crate::block::DecodeLimits;

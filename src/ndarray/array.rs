@@ -35,6 +35,11 @@ impl Form {
         Layout { shape: &self.shape, strides, offset: self.offset, item_size }
     }
 
+    /// Turns packed elements in the host's byte order into the stored order, or back.
+    pub(crate) fn swap_bytes(&self, elements: &mut [u8]) {
+        super::swap::Swap::new(&self.datatype, self.byteorder).apply(elements);
+    }
+
     /// The size of all elements when packed, saturating.
     pub fn packed_size(&self) -> u64 {
         element_count(&self.shape).saturating_mul(self.datatype.size())

@@ -40,6 +40,11 @@ pub fn source(tree: &Tree, node: NodeId) -> Option<Source<'_>> {
     }
 }
 
+/// Whether the array has as many rows as its block holds.
+pub fn is_open_ended(tree: &Tree, node: NodeId) -> bool {
+    tree.lookup(node, "shape/0").and_then(|first| tree.text(first)) == Some("*")
+}
+
 /// Reads the description of an array in a block of `block_size` bytes.
 pub fn read_form(tree: &Tree, node: NodeId, block_size: u64) -> Result<Form> {
     let byteorder = read_byteorder(tree, required(tree, node, "byteorder")?)?;
