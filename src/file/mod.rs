@@ -115,6 +115,12 @@ impl File {
         Ok(&self.document()?.tree)
     }
 
+    /// The tree, if it has been parsed without an error.
+    #[inline(always)]
+    pub(crate) fn parsed_tree(&self) -> Option<&Tree> {
+        Some(&self.document.get()?.as_ref().ok()?.tree)
+    }
+
     /// The tree, to change it. Take nodes from another file with [`File::import`].
     #[inline]
     pub fn tree_mut(&mut self) -> Result<&mut Tree> {

@@ -12,11 +12,11 @@ use crate::{Error, ErrorKind, Result};
 pub(super) type Kernel = fn(&[u8], &mut [u8]) -> bool;
 
 /// The numeric type of `from`, if it converts to `to`.
-#[inline]
-pub(super) fn source_number(from: &Datatype, to: Number) -> Result<Number> {
+#[inline(always)]
+pub(super) fn source_number(from: &Datatype, to: Number) -> Option<Number> {
     match *from {
-        Datatype::Number(number) if to.is_complex() || !number.is_complex() => Ok(number),
-        _ => Err(no_conversion(from, to)),
+        Datatype::Number(number) if to.is_complex() || !number.is_complex() => Some(number),
+        _ => None,
     }
 }
 
@@ -30,10 +30,11 @@ fn no_conversion(from: &Datatype, to: Number) -> Error {
     kind.because(format_args!("cannot read {from} as {}", to.name()))
 }
 
-/// The kernel for a pair that passed [`source_number`]; `None` if a copy will do.
+/// The kernel for a pair of types; `None` if a copy will do.
 #[inline]
-pub(super) fn kernel(from: Number, to: Number) -> Option<Kernel> {
-    (from != to).then(|| with_element!(from, S => with_element!(to, D => choose::<S, D>())))
+pub(super) fn kernel(from: &Datatype, to: Number) -> Result<Option<Kernel>> {
+    let from = source_number(from, to).ok_or_else(|| no_conversion(from, to))?;
+    Ok((from != to).then(|| with_element!(from, S => with_element!(to, D => choose::<S, D>()))))
 }
 
 fn choose<S: Element, D: Element>() -> Kernel {

@@ -55,7 +55,7 @@ impl Layout<'_> {
 
     /// The position after the last byte of any element; `None` if one lies before the storage
     /// or beyond 64 bits.
-    #[inline]
+    #[inline(always)]
     fn end(&self) -> Option<u64> {
         let Some(strides) = self.strides else {
             let size = self.shape.iter().try_fold(self.item_size, |n, &len| n.checked_mul(len));
@@ -74,7 +74,7 @@ impl Layout<'_> {
     }
 
     /// Checks that every element lies within `storage_size` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, storage_size: u64) -> Result<()> {
         if self.end().is_some_and(|end| end <= storage_size) || self.shape.contains(&0) {
             return Ok(());
@@ -100,20 +100,33 @@ impl Layout<'_> {
         ))
     }
 
-    /// The position of one element, in a layout that passed [`Layout::check`].
-    #[inline]
-    pub(super) fn position(&self, indices: &[u64]) -> Result<usize> {
-        let mut is_inside = indices.len() == self.shape.len();
-        let mut position = self.offset as i64;
-        for ((length, stride), &index) in self.axes_from_last().zip(indices.iter().rev()) {
-            is_inside &= index < length;
-            position = position.wrapping_add(stride.wrapping_mul(index as i64));
+    /// The position of one element; `None` if [`Layout::check`] or the tile of it would fail.
+    #[inline(always)]
+    pub(super) fn position(&self, indices: &[u64], storage_size: u64) -> Option<usize> {
+        if indices.len() != self.shape.len() {
+            return None;
         }
-        if is_inside { Ok(position as usize) } else { Err(self.outside_shape(indices, &[1])) }
+        let Some(strides) = self.strides else {
+            // One pass for both jobs: this is all the work of reading an element.
+            let (mut flat, mut size) = (0, self.item_size);
+            for (&length, &index) in self.shape.iter().zip(indices) {
+                size = size.checked_mul(length).filter(|_| index < length)?;
+                flat = flat * length + index;
+            }
+            let fits = size <= storage_size.checked_sub(self.offset)?;
+            return fits.then(|| (self.offset + flat * self.item_size) as usize);
+        };
+        self.end().filter(|&end| end <= storage_size)?;
+        let mut position = self.offset;
+        for ((&length, &stride), &index) in self.shape.iter().zip(strides).zip(indices) {
+            position =
+                position.wrapping_add_signed(stride * (index < length).then_some(index)? as i64);
+        }
+        Some(position as usize)
     }
 
     /// The tile of `shape` at `origin`, in a layout that passed [`Layout::check`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn tile(&self, origin: &[u64], shape: &[u64]) -> Result<Tile> {
         let mut is_inside = origin.len() == self.shape.len() && shape.len() == origin.len();
         let mut tile = Tile { start: self.offset as isize, axes: SmallVec::new(), count: 1 };
@@ -150,7 +163,7 @@ pub(super) struct Tile {
 
 impl Tile {
     /// Adds a slower axis, joined to the last one if it only continues it.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, length: usize, stride: isize) {
         match self.axes.last_mut() {
             _ if length == 1 => {}

@@ -4,6 +4,7 @@ mod array;
 mod convert;
 mod datatype;
 mod element;
+mod gather;
 mod layout;
 mod mask;
 mod order;

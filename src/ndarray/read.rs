@@ -9,12 +9,15 @@ use super::swap::{Swap, reverse};
 use super::transfer::Transfer;
 use super::{ByteOrder, Datatype, Element, Layout, MAX_DIMENSIONS, Number, convert, with_element};
 use crate::block::Block;
-use crate::{ErrorKind, Result, parallel};
+use crate::{ErrorKind, Result, parallel, sys};
 
 /// A thread is started only for at least this many bytes of work.
 const BYTES_PER_THREAD: usize = 1 << 20;
 /// Pieces a thread, so that one that is held up does not hold up the read.
 const PIECES_PER_THREAD: usize = 4;
+
+/// Output larger than this would not stay in the cache anyway.
+const LARGEST_CACHED: usize = 24 << 20;
 
 /// Whether all values fitted the type that they were read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +50,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Checks that the block is whole and holds every element.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self) -> Result<()> {
         if self.block.ready().is_none() {
             self.block.check()?;
@@ -56,11 +59,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Checks a read of the tile of `shape` at `origin`, as `to` or else as the array's own type.
-    #[inline]
+    #[inline(always)]
     pub fn tile(&self, origin: &[u64], shape: &[u64], to: Option<Number>) -> Result<TileRead<'a>> {
         let source_size = self.layout.item_size as usize;
         let convert = match to {
-            Some(to) => convert::kernel(convert::source_number(self.datatype, to)?, to),
+            Some(to) => convert::kernel(self.datatype, to)?,
             None => None,
         };
         self.check()?;
@@ -82,18 +85,24 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the element at `indices`.
-    #[inline(always)]
     pub fn element<T: Element>(&self, indices: &[u64]) -> Result<(T, Fit)> {
-        let number = convert::source_number(self.datatype, T::NUMBER)?;
-        self.check()?;
-        let start = self.layout.position(indices)?;
-        let bytes = match self.block.ready() {
-            Some(bytes) => &bytes[start..],
-            None => self.block.range(start..start + number.size())?,
-        };
+        self.element_at_hand(indices).map(Ok).unwrap_or_else(|| {
+            let (mut value, shape) =
+                (T::zeroed(), &[1; MAX_DIMENSIONS][..indices.len().min(MAX_DIMENSIONS)]);
+            let fit = self.tile(indices, shape, Some(T::NUMBER))?.fill(bytes_of_mut(&mut value))?;
+            Ok((value, fit))
+        })
+    }
+
+    /// As [`Reader::element`], where nothing needs decoding and nothing is wrong.
+    #[inline(always)]
+    pub fn element_at_hand<T: Element>(&self, indices: &[u64]) -> Option<(T, Fit)> {
+        let (number, bytes) =
+            (convert::source_number(self.datatype, T::NUMBER)?, self.block.ready()?);
+        let bytes = &bytes[self.layout.position(indices, bytes.len() as u64)?..];
         let (value, is_beyond) =
             with_element!(number, S => load::<S>(bytes, self.byteorder).cast());
-        Ok((value, Fit::new(is_beyond)))
+        Some((value, Fit::new(is_beyond)))
     }
 }
 
@@ -129,17 +138,27 @@ impl TileRead<'_> {
     }
 
     /// Writes the elements to `out`, packed, in row-major order and the host's byte order.
-    #[inline]
+    #[inline(always)]
     pub fn fill(&self, out: &mut [u8]) -> Result<Fit> {
+        match self.block.ready() {
+            Some(bytes)
+                if out.len() == self.size
+                    && self.size > 0
+                    && self.work() < 2 * BYTES_PER_THREAD =>
+            {
+                Ok(Fit::new(self.transfer.run(bytes, &self.tile, out)))
+            }
+            _ => self.fill_at_length(out),
+        }
+    }
+
+    fn fill_at_length(&self, out: &mut [u8]) -> Result<Fit> {
         if out.len() != self.size {
             let cause = format_args!("the tile has {} bytes, its buffer {}", self.size, out.len());
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
         match self.block.ready() {
             _ if out.is_empty() => Ok(Fit::InRange),
-            Some(bytes) if self.work() < 2 * BYTES_PER_THREAD => {
-                Ok(Fit::new(self.transfer.run(bytes, &self.tile, out)))
-            }
             Some(_) => self.fill_pieces(self.shares(), out),
             None => self.fill_from_compressed(out),
         }
@@ -152,7 +171,7 @@ impl TileRead<'_> {
                 ErrorKind::OutOfMemory.because(format_args!("no room for {} bytes", self.size))
             })?;
         let bytes = bytemuck::cast_slice_mut(&mut out);
-        crate::sys::prefer_huge_pages(bytes);
+        sys::prefer_huge_pages(bytes);
         let fit = self.fill(bytes)?;
         Ok((out, fit))
     }
@@ -225,6 +244,9 @@ impl TileRead<'_> {
 
     fn fill_pieces(&self, pieces: Vec<Tile>, mut out: &mut [u8]) -> Result<Fit> {
         let is_beyond = AtomicBool::new(false);
+        // A fresh page comes zeroed in the cache, but an old one would be loaded only to be replaced.
+        let skips_cache = out.len() >= LARGEST_CACHED && sys::is_resident(&out[out.len() / 2]);
+        let run = if skips_cache { Transfer::run_past_cache } else { Transfer::run };
         let jobs = pieces.into_iter().map(|piece| {
             let part = out.split_off_mut(..piece.count * self.transfer.out_size);
             (piece, part.expect("the pieces make up the tile"))
@@ -232,7 +254,7 @@ impl TileRead<'_> {
         parallel::for_each(jobs, |(mut piece, out)| {
             let span = piece.span(self.transfer.source_size);
             piece.start -= span.start as isize;
-            if self.transfer.run(self.block.range(span)?, &piece, out) {
+            if run(&self.transfer, self.block.range(span)?, &piece, out) {
                 is_beyond.store(true, Relaxed);
             }
             Ok(())

@@ -1,4 +1,4 @@
-//! Brings packed elements into the host's byte order, in place.
+//! Brings packed elements into the host's byte order.
 
 use bytemuck::{Pod, bytes_of, pod_read_unaligned as read};
 use multiversion::multiversion;
@@ -66,7 +66,21 @@ impl Swap {
         matches!(self, Self::Nothing)
     }
 
-    /// Swaps whole elements.
+    /// Copies whole elements and swaps them, in one pass where it can.
+    #[inline]
+    pub fn copy(&self, elements: &[u8], out: &mut [u8]) {
+        match self {
+            Self::Units(2) => copy_reversed::<2>(elements, out),
+            Self::Units(4) => copy_reversed::<4>(elements, out),
+            Self::Units(_) => copy_reversed::<8>(elements, out),
+            _ => {
+                out.copy_from_slice(elements);
+                self.apply(out);
+            }
+        }
+    }
+
+    /// Swaps whole elements in place.
     pub fn apply(&self, elements: &mut [u8]) {
         match self {
             Self::Nothing => {}
@@ -108,5 +122,13 @@ fn put(value: impl Pod, unit: &mut [u8]) {
 fn reverse_all<const N: usize>(units: &mut [u8]) {
     for unit in units.chunks_exact_mut(N) {
         reverse::<N>(unit);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn copy_reversed<const N: usize>(units: &[u8], out: &mut [u8]) {
+    for (&(mut unit), out) in units.as_chunks::<N>().0.iter().zip(out.as_chunks_mut().0) {
+        reverse::<N>(&mut unit);
+        *out = unit;
     }
 }

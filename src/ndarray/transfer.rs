@@ -3,16 +3,14 @@
 //! The work goes in patches that stay in the first-level cache between those steps.
 
 use super::convert::Kernel;
+use super::gather::{CACHE_LINE, Patch};
 use super::layout::{Axis, Tile};
 use super::swap::Swap;
-use crate::sys::prefetch;
+use crate::sys::Streaming;
 
 const PATCH_BYTES: usize = 4096;
-const CACHE_LINE: usize = 64;
 /// The bytes that a transposing patch takes from each source column.
 const TRANSPOSE_RUN: usize = 2 * CACHE_LINE;
-/// Of each row to come, this many bytes are asked for; the hardware follows longer runs itself.
-const PREFETCHED_RUN: usize = 16 * CACHE_LINE;
 
 /// What happens to each element on its way out.
 #[derive(Debug)]
@@ -23,71 +21,54 @@ pub(super) struct Transfer {
     pub convert: Option<Kernel>,
 }
 
-/// A rectangle of elements. Its columns are neighbours in the output.
-#[derive(Clone, Copy)]
-struct Patch {
-    start: isize,
-    rows: Axis,
-    columns: Axis,
-}
-
-impl Patch {
-    #[inline]
-    fn row_starts(self) -> impl Iterator<Item = usize> {
-        (0..self.rows.length as isize)
-            .map(move |row| (self.start + row * self.rows.stride) as usize)
-    }
-
-    /// At most `height` by `width` elements from `(row, column)` on.
-    #[inline]
-    fn part(mut self, row: usize, column: usize, height: usize, width: usize) -> Self {
-        self.start += row as isize * self.rows.stride + column as isize * self.columns.stride;
-        self.rows.length = height.min(self.rows.length - row);
-        self.columns.length = width.min(self.columns.length - column);
-        self
-    }
-
-    /// Asks for the runs that the patch will read, so that their cache misses overlap.
-    #[inline]
-    fn prefetch(self, source: &[u8], item_size: usize) {
-        let is_by_row = self.columns.stride.unsigned_abs() <= CACHE_LINE;
-        let (along, across) =
-            if is_by_row { (self.columns, self.rows) } else { (self.rows, self.columns) };
-        let reach = along.stride * (along.length as isize - 1);
-        let is_dense = along.stride.unsigned_abs() <= CACHE_LINE;
-        let run = if is_dense { (reach.unsigned_abs() + item_size).min(PREFETCHED_RUN) } else { 1 };
-        let mut first = self.start + if is_dense { reach.min(0) } else { 0 };
-        for _ in 0..across.length {
-            let mut line = 0;
-            while line < run {
-                prefetch(source, first as usize + line);
-                line += CACHE_LINE;
-            }
-            prefetch(source, first as usize + run - 1);
-            first += across.stride;
-        }
-    }
-}
-
 impl Transfer {
     /// Fills `out` with the tile and says whether any value was out of range.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, source: &[u8], tile: &Tile, out: &mut [u8]) -> bool {
-        let single = Axis { length: 1, stride: self.source_size as isize, pitch: 1 };
-        let Some((&columns, others)) = tile.axes.split_first() else {
-            return self.plane(
-                source,
-                Patch { start: tile.start, rows: single, columns: single },
-                out,
-            );
+        let single = |pitch| Axis { length: 1, stride: self.source_size as isize, pitch };
+        let (rows, columns) = match tile.axes[..] {
+            [] => (single(1), single(1)),
+            [columns] => (single(columns.length), columns),
+            [columns, rows] => (rows, columns),
+            _ => return self.volume(source, tile, out),
         };
+        let plane = Patch { start: tile.start, rows, columns };
+        if out.len() <= PATCH_BYTES && self.convert.is_none() && self.is_run(columns) {
+            plane.gather(source, self.source_size, out, columns.length * self.out_size);
+            if !self.swap.is_nothing() {
+                self.swap.apply(out);
+            }
+            return false;
+        }
+        self.plane(source, plane, out)
+    }
+
+    /// As [`Transfer::run`], for an `out` that is far larger than the cache and not in it.
+    pub fn run_past_cache(&self, source: &[u8], tile: &Tile, mut out: &mut [u8]) -> bool {
+        if tile.axes.len() != 1 || self.out_size > PATCH_BYTES {
+            return self.run(source, tile, out);
+        }
+        let (mut stage, mut streaming) = ([0; 2 * PATCH_BYTES], Streaming);
+        tile.cut(stage.len() / self.out_size).fold(false, |is_beyond, piece| {
+            let stage = &mut stage[..piece.count * self.out_size];
+            let beyond = self.run(source, &piece, stage);
+            streaming.copy(
+                stage,
+                out.split_off_mut(..stage.len()).expect("the pieces make up the tile"),
+            );
+            is_beyond | beyond
+        })
+    }
+
+    /// Takes a tile of three or more axes plane by plane.
+    fn volume(&self, source: &[u8], tile: &Tile, out: &mut [u8]) -> bool {
+        let (columns, others) = (tile.axes[0], &tile.axes[1..]);
         // Rows are the axis that moves least in the source: the next one in a row-major array,
         // and the one to transpose with in any other.
-        let nearest = (0..others.len()).min_by_key(|&axis| others[axis].stride.unsigned_abs());
-        let (before, rest) = others.split_at(nearest.unwrap_or(0));
-        let no_rows = Axis { pitch: columns.length, ..single };
-        let (&rows, after) = rest.split_first().unwrap_or((&no_rows, &[]));
-        self.planes(source, Patch { start: tile.start, rows, columns }, [before, after], out)
+        let nearest =
+            (0..others.len()).min_by_key(|&axis| others[axis].stride.unsigned_abs()).unwrap_or(0);
+        let plane = Patch { start: tile.start, rows: others[nearest], columns };
+        self.planes(source, plane, [&others[..nearest], &others[nearest + 1..]], out)
     }
 
     /// Repeats `plane` along the remaining axes.
@@ -151,69 +132,46 @@ impl Transfer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn patch(&self, source: &[u8], patch: Patch, stage: &mut [u8], out: &mut [u8]) -> bool {
         let Patch { rows, columns, .. } = patch;
-        let out_pitch = rows.pitch * self.out_size;
-        // Where the rows touch in the output, they are swapped and converted as one.
-        let (runs, run) = if rows.pitch == columns.length {
-            (1, rows.length * columns.length)
-        } else {
-            (rows.length, columns.length)
-        };
+        let (out_pitch, out_row) = (rows.pitch * self.out_size, columns.length * self.out_size);
         let Some(convert) = self.convert else {
-            self.gather(source, patch, out, out_pitch);
-            (0..runs)
-                .for_each(|n| self.swap.apply(&mut out[n * out_pitch..][..run * self.out_size]));
+            self.load(source, patch, out, out_pitch);
             return false;
         };
         let row_size = columns.length * self.source_size;
         if stage.is_empty() {
-            return patch.row_starts().enumerate().fold(false, |is_beyond, (row, start)| {
-                let out = &mut out[row * out_pitch..][..columns.length * self.out_size];
-                is_beyond | convert(&source[start..][..row_size], out)
+            return patch.row_starts().fold(false, |is_beyond, (row, start)| {
+                is_beyond
+                    | convert(&source[start..][..row_size], &mut out[row * out_pitch..][..out_row])
             });
         }
         let stage = &mut stage[..rows.length * row_size];
-        self.gather(source, patch, stage, row_size);
-        self.swap.apply(stage);
-        (0..runs).fold(false, |is_beyond, n| {
-            let out = &mut out[n * out_pitch..][..run * self.out_size];
-            is_beyond | convert(&stage[n * row_size..][..run * self.source_size], out)
+        self.load(source, patch, stage, row_size);
+        if out_pitch == out_row {
+            return convert(stage, &mut out[..rows.length * out_row]);
+        }
+        stage.chunks_exact(row_size).enumerate().fold(false, |is_beyond, (row, elements)| {
+            is_beyond | convert(elements, &mut out[row * out_pitch..][..out_row])
         })
     }
 
-    /// Copies the patch's elements unchanged, into rows `pitch` bytes apart.
-    #[inline]
-    fn gather(&self, source: &[u8], patch: Patch, out: &mut [u8], pitch: usize) {
-        if self.is_run(patch.columns) {
-            let size = patch.columns.length * self.source_size;
-            for (row, start) in patch.row_starts().enumerate() {
-                out[row * pitch..][..size].copy_from_slice(&source[start..][..size]);
+    /// Copies the patch in the host's byte order, into rows `pitch` bytes apart.
+    #[inline(always)]
+    fn load(&self, source: &[u8], patch: Patch, out: &mut [u8], pitch: usize) {
+        let (height, size) = (patch.rows.length, patch.columns.length * self.source_size);
+        if self.is_run(patch.columns) && size >= 4 * CACHE_LINE {
+            for (row, start) in patch.row_starts() {
+                self.swap.copy(&source[start..][..size], &mut out[row * pitch..][..size]);
             }
             return;
         }
-        // A constant size turns each element's copy into one move.
-        match self.source_size {
-            1 => pick(1, source, patch, out, pitch),
-            2 => pick(2, source, patch, out, pitch),
-            4 => pick(4, source, patch, out, pitch),
-            8 => pick(8, source, patch, out, pitch),
-            16 => pick(16, source, patch, out, pitch),
-            size => pick(size, source, patch, out, pitch),
-        }
-    }
-}
-
-#[inline(always)]
-fn pick(size: usize, source: &[u8], patch: Patch, out: &mut [u8], pitch: usize) {
-    let last = source.len() - size;
-    for (row, mut position) in patch.row_starts().enumerate() {
-        for element in out[row * pitch..][..patch.columns.length * size].chunks_exact_mut(size) {
-            // One comparison, where slicing alone would make two.
-            assert!(position <= last);
-            element.copy_from_slice(&source[position..position + size]);
-            position = position.wrapping_add_signed(patch.columns.stride);
+        patch.gather(source, self.source_size, out, pitch);
+        match pitch == size {
+            _ if self.swap.is_nothing() => {}
+            true => self.swap.apply(&mut out[..height * size]),
+            false => (0..height).for_each(|row| self.swap.apply(&mut out[row * pitch..][..size])),
         }
     }
 }

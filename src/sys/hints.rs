@@ -1,4 +1,4 @@
-//! Hints to the kernel and the processor. None of them changes what memory holds.
+//! Hints to the kernel. None of them changes what memory holds.
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -16,26 +16,18 @@ fn advise(bytes: &[u8], advice: libc::c_int) {
     unsafe { libc::madvise(start.cast(), lead + bytes.len(), advice) };
 }
 
-/// Starts loading the cache line of `bytes[index]`. An index past the end is harmless.
-#[inline(always)]
-pub fn prefetch(bytes: &[u8], index: usize) {
-    let address = bytes.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: as above.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
-    }
-}
-
 /// Maps the pages of a file under `bytes` in one call. A system call that is given unmapped pages
 /// stops at each fault.
 pub fn map_ahead(bytes: &[u8]) {
     if bytes.len() >= 256 << 10 {
         advise(bytes, libc::MADV_POPULATE_READ);
     }
+}
+
+/// Whether the page of `byte` has been touched and is in memory.
+pub fn is_resident(byte: &u8) -> bool {
+    let (address, mut state) = (std::ptr::from_ref(byte), 0);
+    let page = address.wrapping_sub(address.addr() % super::page_size());
+    // SAFETY: the page is mapped, and the answer for one page takes one byte.
+    unsafe { libc::mincore(page.cast_mut().cast(), 1, &mut state) == 0 && state & 1 != 0 }
 }

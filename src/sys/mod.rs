@@ -1,12 +1,14 @@
 //! Safe wrappers around what the operating system and the processor offer.
 #![allow(unsafe_code)]
 
+mod cpu;
 mod fill_once;
 mod hints;
 mod mapping;
 
+pub(crate) use cpu::{Streaming, prefetch, transposed};
 pub use fill_once::FillOnce;
-pub use hints::{map_ahead, prefer_huge_pages, prefetch};
+pub use hints::{is_resident, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
 
 fn page_size() -> usize {

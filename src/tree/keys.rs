@@ -58,12 +58,12 @@ impl Tree {
     }
 
     /// The entry that the mapping itself has for `key`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn own_entry(&self, mapping: NodeId, key: &str) -> Option<Entry> {
         self.search(self.own_entries(mapping), self.view(mapping).map(|view| &view.index), key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(
         &self,
         entries: &[Entry],
@@ -101,7 +101,7 @@ impl Tree {
         self.hasher.hash_one(key) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_text(&self, node: NodeId, text: &str) -> bool {
         self.spelling(node).is_some_and(|(_, span)| self.texts.equals(span, text))
     }

@@ -24,6 +24,17 @@ pub(super) fn parse(text: &str) -> Option<Scalar<'static>> {
     }
 }
 
+/// Whether the text is a float of the commonest form, digits around a dot. Telling that takes a
+/// fraction of the time that converting it does.
+#[inline]
+pub(super) fn is_plain_decimal(text: &str) -> bool {
+    let bytes = split_sign(text).1.as_bytes();
+    let whole = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let is_digits =
+        |digits: &[u8]| digits.iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+    whole > 0 && matches!(&bytes[whole..], [b'.', fraction @ ..] if is_digits(fraction))
+}
+
 #[inline]
 pub(super) fn split_sign(text: &str) -> (bool, &str) {
     match text.as_bytes().first() {
@@ -112,9 +123,8 @@ impl Magnitude {
 /// before a leading dot.
 pub(super) fn is_ambiguous_float(text: &str) -> bool {
     matches!(text.as_bytes(), [b'-' | b'+', b'.', b'0'..=b'9', ..])
-        || text.split_once(['e', 'E']).is_some_and(|(mantissa, exponent)| {
-            !mantissa.contains('.') || !exponent.starts_with(['-', '+'])
-        })
+        || memchr::memchr2(b'e', b'E', text.as_bytes())
+            .is_some_and(|at| !text[..at].contains('.') || !text[at + 1..].starts_with(['-', '+']))
 }
 
 /// Lends the shortest text that reads back as `value`, laid out as Python does and always with a dot.

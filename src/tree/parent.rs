@@ -10,6 +10,7 @@ impl Tree {
     /// The container that defines the node; `None` for the root and for detached nodes.
     ///
     /// A node whose definition was removed belongs to the first container that still has it.
+    #[inline]
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         let home =
             self.homes.as_ref().filter(|_| self.node(node).shared).and_then(|homes| {

@@ -15,6 +15,11 @@ enum Step<'a> {
 }
 
 impl<'a> Step<'a> {
+    /// Whether a set may make this step. `a[1]` is more likely a slip for `a/[1]` than a new key.
+    fn is_settable(&self) -> bool {
+        !matches!(self, Step::Bare(key) if key.bytes().any(|byte| b"'\"[]".contains(&byte)))
+    }
+
     #[inline]
     fn key(self) -> Option<&'a str> {
         match self {
@@ -57,7 +62,7 @@ struct Steps<'a>(&'a str);
 impl<'a> Iterator for Steps<'a> {
     type Item = Option<Step<'a>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let start = self.0.bytes().position(|byte| byte != b'/' && !byte.is_ascii_whitespace())?;
         let split = split_step(&self.0[start..]);
@@ -66,8 +71,23 @@ impl<'a> Iterator for Steps<'a> {
     }
 }
 
+/// The position of the first `/`, or the length. Keys are too short to repay a call to `memchr`.
+#[inline(always)]
+fn next_slash(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'/'));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return 8 * index + zeros.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + tail.iter().position(|&byte| byte == b'/').unwrap_or(tail.len())
+}
+
 /// The first step of a path that starts with one, and the rest.
-#[inline]
+#[inline(always)]
 fn split_step(path: &str) -> Option<(Step<'_>, &str)> {
     let bytes = path.as_bytes();
     match bytes[0] {
@@ -83,10 +103,8 @@ fn split_step(path: &str) -> Option<(Step<'_>, &str)> {
             Some((Step::Bracketed(parse_index(index)?), rest))
         }
         _ => {
-            match bytes.iter().position(|byte| matches!(byte, b'/' | b'\'' | b'"' | b'[' | b']')) {
-                None => Some((Step::Bare(path), "")),
-                Some(end) => (bytes[end] == b'/').then(|| (Step::Bare(&path[..end]), &path[end..])),
-            }
+            let (key, rest) = path.split_at(next_slash(bytes));
+            Some((Step::Bare(key), rest))
         }
     }
 }
@@ -108,7 +126,7 @@ impl Tree {
         Steps(path).try_fold(from, |node, step| self.follow(node, step?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&self, node: NodeId, step: Step<'_>) -> Option<NodeId> {
         if self.kind(node) == Kind::Mapping {
             return self.get(node, step.key()?);
@@ -158,6 +176,7 @@ impl Tree {
         // The usual case, a single key, cannot fail.
         let mut steps = Steps(path);
         if let (Some(Some(step @ Step::Bare(_))), None) = (steps.next(), steps.next())
+            && step.is_settable()
             && self.kind(from) == Kind::Mapping
         {
             self.set_step(from, step, value);
@@ -166,6 +185,7 @@ impl Tree {
         let fail =
             |kind: ErrorKind, why: &str| kind.because(format_args!("cannot set {path:?}: {why}"));
         let steps: Option<SmallVec<[Step<'_>; 8]>> = Steps(path).take(MAX_DEPTH + 1).collect();
+        let steps = steps.filter(|steps| steps.iter().all(Step::is_settable));
         let steps = steps.ok_or_else(|| fail(ErrorKind::NotFound, "the path is malformed"))?;
         if steps.len() > MAX_DEPTH {
             return Err(fail(ErrorKind::OverLimit, "the path has too many components"));

@@ -85,6 +85,9 @@ impl Tree {
     /// The text of a string, or of a float that Python takes for one, such as `1e-08` or `-.5`.
     #[inline]
     pub fn as_str(&self, node: NodeId) -> Option<&str> {
+        if self.is_plain_decimal(node) {
+            return None;
+        }
         match self.scalar(node)? {
             Scalar::Str(text) => Some(text),
             Scalar::Float(_) if self.tag(node).and_then(yaml_type) != Some("float") => {
@@ -92,6 +95,13 @@ impl Tree {
             }
             _ => None,
         }
+    }
+
+    /// A quick way to know that most floats are floats; false says nothing.
+    #[inline]
+    pub(crate) fn is_plain_decimal(&self, node: NodeId) -> bool {
+        matches!(self.spelling(node), Some((Form::Plain, span))
+            if self.node(node).tag.is_none() && number::is_plain_decimal(self.texts.get(span)))
     }
 }
 

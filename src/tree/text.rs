@@ -68,8 +68,11 @@ impl Texts {
     }
 
     /// Compares lengths first, which spares most calls a look at the text.
-    #[inline]
+    #[inline(always)]
     pub fn equals(&self, span: Span, text: &str) -> bool {
-        span.len as usize == text.len().min(u32::MAX as usize) && self.get(span) == text
+        span.len as usize == text.len().min(u32::MAX as usize) && {
+            let (chunk, start, end) = self.locate(span);
+            chunk.as_bytes()[start..end] == *text.as_bytes()
+        }
     }
 }

@@ -80,8 +80,14 @@ impl asdf_file_t {
     }
 
     /// The tree, or `None` once the reason is recorded.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tree(&self) -> Option<&Tree> {
+        // SAFETY: as in `file`.
+        unsafe { &*self.file.get() }.as_ref().and_then(File::parsed_tree).or_else(|| self.parse())
+    }
+
+    #[cold]
+    fn parse(&self) -> Option<&Tree> {
         match self.file().and_then(File::tree) {
             Ok(tree) => Some(tree),
             Err(error) => {

@@ -87,11 +87,16 @@ impl asdf_value_t {
         self.move_to(node);
         // An alias is known by where it stands, not by where its anchor does.
         if tree.parent(node) != Some(parent) {
-            let path = tree
-                .path_of(parent, false)
-                .map(|path| format!("{}/{name}", path.trim_end_matches('/')));
-            self.path = path.and_then(|path| CString::new(path).ok()).into();
+            self.name_after(tree, parent, &name);
         }
+    }
+
+    #[cold]
+    fn name_after(&mut self, tree: &Tree, parent: NodeId, name: &dyn std::fmt::Display) {
+        let path = tree
+            .path_of(parent, false)
+            .map(|path| format!("{}/{name}", path.trim_end_matches('/')));
+        self.path = path.and_then(|path| CString::new(path).ok()).into();
     }
 
     fn child(&self, tree: &Tree, node: NodeId, name: impl std::fmt::Display) -> Box<Self> {

@@ -87,7 +87,8 @@ pub extern "C" fn asdf_value_get_type(value: Ref<asdf_value_t>) -> asdf_value_ty
         if !value.extension.load(Relaxed).is_null() {
             return ASDF_VALUE_EXTENSION;
         }
-        value.made_as.unwrap_or_else(|| match tree.scalar(node) {
+        let known = value.made_as.or(tree.is_plain_decimal(node).then_some(ASDF_VALUE_DOUBLE));
+        known.unwrap_or_else(|| match tree.scalar(node) {
             None if tree.kind(node) == Kind::Mapping => ASDF_VALUE_MAPPING,
             None => ASDF_VALUE_SEQUENCE,
             Some(Scalar::Null) => ASDF_VALUE_NULL,

@@ -17,17 +17,24 @@ pub fn number_of(datatype: Unchecked<asdf_scalar_datatype_t>) -> Option<Number> 
     Number::VARIANTS.get((datatype.raw() as usize).wrapping_sub(1)).copied()
 }
 
+#[inline(always)]
+pub fn known_byteorder(
+    byteorder: Unchecked<asdf_byteorder_t>,
+    default: ByteOrder,
+) -> Option<ByteOrder> {
+    match byteorder {
+        order if order == ASDF_BYTEORDER_LITTLE.into() => Some(ByteOrder::Little),
+        order if order == ASDF_BYTEORDER_BIG.into() => Some(ByteOrder::Big),
+        order => (order == ASDF_BYTEORDER_DEFAULT.into()).then_some(default),
+    }
+}
+
 #[inline]
 pub fn byteorder_of(
     byteorder: Unchecked<asdf_byteorder_t>,
     default: ByteOrder,
 ) -> Result<ByteOrder> {
-    match byteorder {
-        order if order == ASDF_BYTEORDER_LITTLE.into() => Ok(ByteOrder::Little),
-        order if order == ASDF_BYTEORDER_BIG.into() => Ok(ByteOrder::Big),
-        order if order == ASDF_BYTEORDER_DEFAULT.into() => Ok(default),
-        _ => Err(invalid("its byte order is unknown")),
-    }
+    known_byteorder(byteorder, default).ok_or_else(|| invalid("its byte order is unknown"))
 }
 
 impl From<ByteOrder> for Unchecked<asdf_byteorder_t> {

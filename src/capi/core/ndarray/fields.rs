@@ -1,7 +1,7 @@
 //! The public fields of an array, as the core's types. Callers change them between calls.
 
 use super::private::Private;
-use crate::capi::core::datatype::byteorder_of;
+use crate::capi::core::datatype::{byteorder_of, known_byteorder};
 use crate::capi::ffi::guard;
 use crate::capi::heap::duplicate;
 use crate::capi::pointers::slice;
@@ -18,7 +18,7 @@ impl asdf_ndarray_t {
         self.ndim == 0 && self.shape.is_null()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn shape(&self) -> Result<&[u64]> {
         check_dimensions(self.ndim as usize)?;
         let shape = if self.is_shapeless() {
@@ -36,12 +36,27 @@ impl asdf_ndarray_t {
         byteorder_of(self.byteorder, ByteOrder::Little)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn known_order(&self) -> Option<ByteOrder> {
+        known_byteorder(self.byteorder, ByteOrder::Little)
+    }
+
+    #[inline(always)]
     pub(super) unsafe fn layout(&self, datatype: &Datatype) -> Result<Layout<'_>> {
-        // SAFETY: the caller vouches for the pointers and their count.
-        let (shape, strides) = unsafe { (self.shape()?, slice(self.strides, self.ndim as usize)) };
-        let strides = strides.filter(|strides| !strides.is_empty());
-        Ok(Layout { shape, strides, offset: self.offset, item_size: datatype.size() })
+        // SAFETY: the caller's promise is the one needed.
+        unsafe { Ok(self.layout_of(self.shape()?, datatype.size())) }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn layout_of<'a>(&'a self, shape: &'a [u64], item_size: u64) -> Layout<'a> {
+        // SAFETY: the caller vouches for the pointer and its count.
+        let strides = unsafe { slice(self.strides, self.ndim as usize) };
+        Layout {
+            shape,
+            strides: strides.filter(|strides| !strides.is_empty()),
+            offset: self.offset,
+            item_size,
+        }
     }
 
     pub(crate) unsafe fn form(&self) -> Result<Form> {

@@ -91,13 +91,17 @@ impl Private {
     /// The array, unless its bytes were the caller's and have been taken back.
     #[inline]
     pub fn array(&self) -> Result<&Array> {
-        if self.array.is_lent
-            && self.origin.as_ref().is_some_and(|origin| origin.loan != origin.file.loan())
-        {
+        if self.is_taken_back() {
             let cause = "the memory that the array was read from has been closed or overwritten";
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
         Ok(&self.array)
+    }
+
+    #[inline(always)]
+    pub fn is_taken_back(&self) -> bool {
+        self.array.is_lent
+            && self.origin.as_ref().is_some_and(|origin| origin.loan != origin.file.loan())
     }
 
     pub fn file(&self) -> Option<&asdf_file_t> {

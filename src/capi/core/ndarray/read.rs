@@ -1,12 +1,14 @@
 //! Reading an array's elements, whole, by tile or one at a time.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
 use half::f16;
 use smallvec::{SmallVec, smallvec};
 
-use super::private::Private;
+use super::private::{Private, Reserved};
 use crate::block::Block;
 use crate::capi::core::datatype::number_of;
 use crate::capi::ffi::guard;
@@ -15,7 +17,7 @@ use crate::capi::pointers::{Out, Ref, put, slice};
 use crate::capi::types::asdf_ndarray_err_t::*;
 use crate::capi::types::asdf_scalar_datatype_t::ASDF_DATATYPE_UNKNOWN;
 use crate::capi::types::*;
-use crate::ndarray::{Element, Fit, Number, Reader, TileRead};
+use crate::ndarray::{Datatype, Element, Fit, Number, Reader, TileRead};
 use crate::{Error, ErrorKind, Result};
 
 #[cold]
@@ -46,11 +48,7 @@ pub(crate) unsafe fn with_reader(
                 };
                 work(Reader { datatype, byteorder, layout: ndarray.layout(datatype)?, block })
             };
-            match read() {
-                Ok(Fit::InRange) => ASDF_NDARRAY_OK,
-                Ok(Fit::Overflow) => ASDF_NDARRAY_ERR_OVERFLOW,
-                Err(error) => failure(&error, private),
-            }
+            read().map_or_else(|error| failure(&error, private), Into::into)
         })
     })
 }
@@ -257,8 +255,48 @@ unsafe fn element<T: Element>(
     at: *const u64,
     err: Out<asdf_ndarray_err_t>,
 ) -> T {
-    let mut value = T::zeroed();
     // SAFETY: the caller's promises are the ones needed.
+    let (value, status) =
+        match catch_unwind(AssertUnwindSafe(|| unsafe { element_at_hand(ndarray, at) }))
+            .unwrap_or(None)
+        {
+            Some((value, fit)) => (value, fit.into()),
+            // SAFETY: as above.
+            None => unsafe { element_by_any_means(ndarray, at) },
+        };
+    put(err, status);
+    value
+}
+
+/// The usual case, with no way to fail but to decline, so that it compiles to little.
+#[inline(always)]
+unsafe fn element_at_hand<T: Element>(
+    ndarray: Ref<asdf_ndarray_t>,
+    at: *const u64,
+) -> Option<(T, Fit)> {
+    let ndarray = ndarray.filter(|ndarray| {
+        ndarray.datatype.ndim == 0 && !ndarray.shape.is_null() && !at.is_null()
+    })?;
+    let number = number_of(ndarray.datatype.r#type)?;
+    // SAFETY: the caller vouches for the word, and for `ndim` values behind each pointer.
+    let (private, layout, at) = unsafe {
+        let Reserved::Owner(private) = ndarray.reserved() else { return None };
+        let shape = slice(ndarray.shape, ndarray.ndim as usize)?;
+        (private, ndarray.layout_of(shape, number.size() as u64), slice(at, shape.len())?)
+    };
+    let block = private.array.block.as_deref().ok().filter(|_| !private.is_taken_back())?;
+    let datatype = &ManuallyDrop::new(Datatype::Number(number));
+    Reader { datatype, byteorder: ndarray.known_order()?, layout, block }.element_at_hand(at)
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn element_by_any_means<T: Element>(
+    ndarray: Ref<asdf_ndarray_t>,
+    at: *const u64,
+) -> (T, asdf_ndarray_err_t) {
+    let mut value = T::zeroed();
+    // SAFETY: the caller's promises are those of `element`.
     let status = unsafe {
         with_reader(ndarray, |reader| {
             let fit;
@@ -266,8 +304,14 @@ unsafe fn element<T: Element>(
             Ok(fit)
         })
     };
-    put(err, status);
-    value
+    (value, status)
+}
+
+impl From<Fit> for asdf_ndarray_err_t {
+    #[inline]
+    fn from(fit: Fit) -> Self {
+        if fit == Fit::InRange { ASDF_NDARRAY_OK } else { ASDF_NDARRAY_ERR_OVERFLOW }
+    }
 }
 
 /// As `asdf_ndarray_read_float32_at`, as a `_Float16`. That travels in the low bits of the same
