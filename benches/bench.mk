@@ -27,3 +27,7 @@ $(BENCH)/limits: benches/limits.rs Cargo.lock
 	cp "$$($(CARGO) bench --locked --bench limits --no-run --target-dir "$(TARGET)" \
 		--message-format json-render-diagnostics \
 		| sed -n 's/.*"executable":"\([^"]*limits-[^"]*\)".*/\1/p')" $@
+
+.PHONY: bench-fits
+bench-fits: stage python-tools
+	@$(PYTHON) benches/fits.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(if $(PUBLISH),--publish)

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its `Args` and their `run`.
 
+mod fits;
 mod generate;
 #[allow(dead_code)]
 pub mod progress;
@@ -27,6 +28,8 @@ struct Program {
 
 #[derive(Subcommand)]
 enum Command {
+    FromFits(fits::FromArgs),
+    ToFits(fits::ToArgs),
     #[command(hide = true)]
     Generate(generate::Args),
 }
@@ -34,6 +37,8 @@ enum Command {
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
+            Self::FromFits(args) => args.run(),
+            Self::ToFits(args) => args.run(),
             Self::Generate(args) => args.run(),
         }
     }

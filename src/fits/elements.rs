@@ -96,6 +96,20 @@ impl<'a> Elements<'a> {
         outcome
     }
 
+    /// Whether the block has a checksum that its bytes do not match.
+    pub fn is_damaged(&self) -> Result<bool> {
+        let header = self.block.header();
+        if !header.has_checksum() {
+            return Ok(false);
+        }
+        let mut hash = md5_many::Md5State::new();
+        for piece in self.block.stored()?.chunks(RESIDENT) {
+            hash.update(piece);
+            self.file.evict(piece);
+        }
+        Ok(hash.finalize() != header.checksum && !self.block.verify()?.is_valid)
+    }
+
     /// Runs `work` on each piece, as `to`, and `take` on the results in order.
     pub fn map<T: Send>(
         &self,

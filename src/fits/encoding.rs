@@ -193,6 +193,7 @@ impl Encoding {
             }};
         }
         match self.raw.size() {
+            1 if sign == 0 => {}
             1 => words!(u8),
             2 => words!(u16),
             4 => words!(u32),

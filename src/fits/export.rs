@@ -137,6 +137,14 @@ impl<'a> Export<'a> {
             };
             padding = entry.padding.filter(fits).unwrap_or(padding);
         } else {
+            // New checksums must not pass damage off as an edit.
+            if let Some(image) = data.as_ref().filter(|_| has_checksums(&header))
+                && image.values.is_damaged()?
+            {
+                self.note(
+                    "its ASDF block fails its checksum: it is damaged, or was edited in place",
+                );
+            }
             sums.append(&Sums::of(&padding));
             sums.stamp(&mut header)?;
             ending = header.ending();

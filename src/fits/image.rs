@@ -15,7 +15,7 @@ enum Missing<'a> {
 }
 
 pub(super) struct Image<'a> {
-    values: Elements<'a>,
+    pub values: Elements<'a>,
     missing: Option<Missing<'a>>,
     /// The numbers that the values were scaled from, unless they have been edited since.
     unscaled: Option<Elements<'a>>,

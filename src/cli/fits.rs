@@ -1,0 +1,107 @@
+//! `asdf from-fits` and `asdf to-fits`.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use asdf::file::Replacement;
+use asdf::fits::{self, Input, Observer};
+use asdf::storage::Sink;
+use asdf::{ErrorKind, Result};
+
+use super::streams::{self, about};
+use super::{complain, progress};
+
+/// Convert a FITS file to ASDF
+///
+/// The physical values of the first image go to `data`. Headers and further HDUs go under `fits`,
+/// from where `to-fits` gives the file back byte for byte.
+#[derive(clap::Args)]
+pub struct FromArgs {
+    /// The FITS file, which may be gzip-compressed; - for standard input
+    input: PathBuf,
+    /// The ASDF file to write
+    output: PathBuf,
+}
+
+/// Convert an ASDF file to FITS
+///
+/// A file made by `from-fits` comes back whole, with any edits to its arrays and header values.
+/// Of any other file, the array at `data` becomes a FITS image.
+#[derive(clap::Args)]
+pub struct ToArgs {
+    /// The ASDF file; - for standard input
+    input: PathBuf,
+    /// The FITS file to write; - for standard output
+    output: PathBuf,
+    /// Export only the array at this path
+    #[arg(long)]
+    path: Option<String>,
+}
+
+impl FromArgs {
+    pub fn run(self) -> Result<ExitCode> {
+        let input =
+            Input::open(or_device(&self.input, "/dev/stdin")).map_err(about(&self.input))?;
+        convert(&self.input, &self.output, |sink, observer| fits::import(&input, sink, observer))
+    }
+}
+
+impl ToArgs {
+    pub fn run(self) -> Result<ExitCode> {
+        let (file, path) = (streams::open(&self.input)?, self.path.as_deref());
+        convert(&self.input, &self.output, |sink, observer| {
+            fits::export(&file, path, sink, observer)
+        })
+    }
+}
+
+fn or_device<'a>(path: &'a Path, device: &'a str) -> &'a Path {
+    if streams::is_standard(path) { Path::new(device) } else { path }
+}
+
+struct Report<'a> {
+    progress: &'a dyn Fn(u64, u64),
+    /// They wait until the progress bar has gone.
+    notes: &'a mut Vec<String>,
+}
+
+impl Observer for Report<'_> {
+    fn progress(&mut self, done: u64, total: u64) {
+        (self.progress)(done, total);
+    }
+
+    fn note(&mut self, message: String) {
+        self.notes.push(message);
+    }
+}
+
+/// Puts what `write` makes of `input` at `output`, all or nothing.
+fn convert(
+    input: &Path,
+    output: &Path,
+    write: impl FnOnce(&mut dyn Sink, &mut dyn Observer) -> Result<()>,
+) -> Result<ExitCode> {
+    let target = or_device(output, "/dev/stdout");
+    let identity = |path: &Path| {
+        path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
+    };
+    if identity(target).is_some() && identity(target) == identity(or_device(input, "/dev/stdin")) {
+        let error = ErrorKind::InvalidArgument.because("the output would replace the input");
+        return Err(about(output)(error));
+    }
+    let mut replacement = Replacement::begin(target, None).map_err(about(output))?;
+    let mut notes = Vec::new();
+    progress::during("converting", |progress| {
+        write(replacement.sink(), &mut Report { progress, notes: &mut notes })
+    })
+    .map_err(|error| match error.kind() {
+        ErrorKind::System(_) => {
+            error.at(format_args!("{} to {}", input.display(), output.display()))
+        }
+        _ => about(input)(error),
+    })?;
+    replacement.commit().map_err(about(output))?;
+    notes.iter().for_each(|note| complain("warning", note));
+    Ok(ExitCode::SUCCESS)
+}
