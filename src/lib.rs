@@ -32,6 +32,7 @@ pub mod schema;
 pub mod storage;
 pub mod sys;
 pub mod tree;
+pub mod version;
 
 pub use codec::Codec;
 pub use error::{Error, ErrorKind, Result};

@@ -94,6 +94,13 @@ ASDF_EXPORT void asdf_extension_register(asdf_extension_t *ext);
 /// The extension registered for `tag`, or NULL. It is not the caller's to free. `file` is unused.
 ASDF_EXPORT const asdf_extension_t *asdf_extension_get(asdf_file_t *file, const char *tag);
 
+/// Splits a tag at its first `-` into a name and a version. Gives NULL for NULL. The caller
+/// releases the result with `asdf_tag_destroy`.
+ASDF_EXPORT asdf_tag_t *asdf_tag_parse(const char *tag);
+
+/// Frees a tag and its parts. NULL is ignored.
+ASDF_EXPORT void asdf_tag_destroy(asdf_tag_t *tag);
+
 // END GENERATED
 
 /// Defines and registers the extension `name` for the C type `type`. Use it once, at file scope;

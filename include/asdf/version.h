@@ -22,6 +22,16 @@ typedef struct {
     const char *extra;
 } asdf_version_t;
 
+/// Keeps the text, reads up to three numbers from its start and puts the rest in `extra`. Gives
+/// NULL for NULL. The caller releases the result with `asdf_version_destroy`.
+ASDF_EXPORT asdf_version_t *asdf_version_parse(const char *version);
+
+/// A deep copy; NULL on failure. The caller releases it with `asdf_version_destroy`.
+ASDF_EXPORT asdf_version_t *asdf_version_copy(const asdf_version_t *version);
+
+/// Frees a version and its strings. NULL is ignored.
+ASDF_EXPORT void asdf_version_destroy(asdf_version_t *version);
+
 // END GENERATED
 
 ASDF_END_DECLS

@@ -22,6 +22,9 @@ typedef struct {
     unsigned int patch;
     const char *extra;
 } asdf_version_t;
+asdf_version_t *asdf_version_parse(const char *version);
+asdf_version_t *asdf_version_copy(const asdf_version_t *version);
+void asdf_version_destroy(asdf_version_t *version);
 typedef enum {
     ASDF_ERR_NONE = 0,
     ASDF_ERR_UNKNOWN_STATE = 1,
@@ -646,6 +649,8 @@ typedef struct {
 } asdf_tag_t;
 void asdf_extension_register(asdf_extension_t *ext);
 const asdf_extension_t *asdf_extension_get(asdf_file_t *file, const char *tag);
+asdf_tag_t *asdf_tag_parse(const char *tag);
+void asdf_tag_destroy(asdf_tag_t *tag);
 asdf_value_err_t asdf_get_required_property(asdf_mapping_t *mapping,
                                             const char *name,
                                             asdf_value_type_t type,
@@ -656,6 +661,26 @@ asdf_value_err_t asdf_get_optional_property(asdf_mapping_t *mapping,
                                             asdf_value_type_t type,
                                             const char *tag,
                                             void *out);
+void asdf_library_set(asdf_file_t *file, const asdf_software_t *software);
+void asdf_library_set_version(asdf_file_t *file, const char *version);
+bool asdf_is_software(asdf_file_t *file, const char *path);
+bool asdf_value_is_software(asdf_value_t *value);
+asdf_value_err_t asdf_get_software(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_software_t **out);
+asdf_value_err_t asdf_value_as_software(asdf_value_t *value, asdf_software_t **out);
+asdf_value_err_t asdf_set_software(asdf_file_t *file,
+                                   const char *path,
+                                   const asdf_software_t *obj);
+asdf_value_t *asdf_value_of_software(asdf_file_t *file, const asdf_software_t *obj);
+asdf_software_t *asdf_software_copy(asdf_file_t *file, const asdf_software_t *src);
+bool asdf_software_copy_into(asdf_file_t *file,
+                             const asdf_software_t *src,
+                             asdf_software_t *dst);
+asdf_software_t **asdf_software_array_copy(asdf_file_t *file,
+                                           const asdf_software_t **src);
+void asdf_software_deinit(asdf_software_t *obj);
+void asdf_software_destroy(asdf_software_t *obj);
 #define ASDF_TIME_TIMESTR_MAXLEN 255
 typedef enum {
     ASDF_TIME_FORMAT_ISO = 0,
@@ -692,14 +717,14 @@ typedef enum {
     ASDF_TIME_SCALE_UT1 = 6,
 } asdf_time_scale_t;
 typedef struct {
+    struct timespec ts;
+    struct tm tm;
+} asdf_time_info_t;
+typedef struct {
     double longitude;
     double latitude;
     double height;
 } asdf_time_location_t;
-typedef struct {
-    struct timespec ts;
-    struct tm tm;
-} asdf_time_info_t;
 typedef struct {
     char *value;
     asdf_time_info_t info;
@@ -707,16 +732,74 @@ typedef struct {
     asdf_time_scale_t scale;
     asdf_time_location_t location;
 } asdf_time_t;
+int asdf_time_parse(asdf_time_t *time);
+const char *asdf_time_format_string(asdf_time_format_t format);
+bool asdf_is_time(asdf_file_t *file, const char *path);
+bool asdf_value_is_time(asdf_value_t *value);
+asdf_value_err_t asdf_get_time(asdf_file_t *file, const char *path, asdf_time_t **out);
+asdf_value_err_t asdf_value_as_time(asdf_value_t *value, asdf_time_t **out);
+asdf_value_err_t asdf_set_time(asdf_file_t *file,
+                               const char *path,
+                               const asdf_time_t *obj);
+asdf_value_t *asdf_value_of_time(asdf_file_t *file, const asdf_time_t *obj);
+asdf_time_t *asdf_time_copy(asdf_file_t *file, const asdf_time_t *src);
+bool asdf_time_copy_into(asdf_file_t *file, const asdf_time_t *src, asdf_time_t *dst);
+asdf_time_t **asdf_time_array_copy(asdf_file_t *file, const asdf_time_t **src);
+void asdf_time_deinit(asdf_time_t *obj);
+void asdf_time_destroy(asdf_time_t *obj);
 typedef struct {
     const char *extension_class;
     const asdf_software_t *package;
     asdf_mapping_t *metadata;
 } asdf_extension_metadata_t;
+bool asdf_is_extension_metadata(asdf_file_t *file, const char *path);
+bool asdf_value_is_extension_metadata(asdf_value_t *value);
+asdf_value_err_t asdf_get_extension_metadata(asdf_file_t *file,
+                                             const char *path,
+                                             asdf_extension_metadata_t **out);
+asdf_value_err_t asdf_value_as_extension_metadata(asdf_value_t *value,
+                                                  asdf_extension_metadata_t **out);
+asdf_value_err_t asdf_set_extension_metadata(asdf_file_t *file,
+                                             const char *path,
+                                             const asdf_extension_metadata_t *obj);
+asdf_value_t *asdf_value_of_extension_metadata(asdf_file_t *file,
+                                               const asdf_extension_metadata_t *obj);
+asdf_extension_metadata_t *asdf_extension_metadata_copy(asdf_file_t *file,
+                                                        const asdf_extension_metadata_t *src);
+bool asdf_extension_metadata_copy_into(asdf_file_t *file,
+                                       const asdf_extension_metadata_t *src,
+                                       asdf_extension_metadata_t *dst);
+asdf_extension_metadata_t **asdf_extension_metadata_array_copy(asdf_file_t *file,
+                                                               const asdf_extension_metadata_t **src);
+void asdf_extension_metadata_deinit(asdf_extension_metadata_t *obj);
+void asdf_extension_metadata_destroy(asdf_extension_metadata_t *obj);
 typedef struct {
     const char *description;
     const asdf_time_t *time;
     const asdf_software_t **software;
 } asdf_history_entry_t;
+int asdf_history_entry_add(asdf_file_t *file, const char *description);
+bool asdf_is_history_entry(asdf_file_t *file, const char *path);
+bool asdf_value_is_history_entry(asdf_value_t *value);
+asdf_value_err_t asdf_get_history_entry(asdf_file_t *file,
+                                        const char *path,
+                                        asdf_history_entry_t **out);
+asdf_value_err_t asdf_value_as_history_entry(asdf_value_t *value,
+                                             asdf_history_entry_t **out);
+asdf_value_err_t asdf_set_history_entry(asdf_file_t *file,
+                                        const char *path,
+                                        const asdf_history_entry_t *obj);
+asdf_value_t *asdf_value_of_history_entry(asdf_file_t *file,
+                                          const asdf_history_entry_t *obj);
+asdf_history_entry_t *asdf_history_entry_copy(asdf_file_t *file,
+                                              const asdf_history_entry_t *src);
+bool asdf_history_entry_copy_into(asdf_file_t *file,
+                                  const asdf_history_entry_t *src,
+                                  asdf_history_entry_t *dst);
+asdf_history_entry_t **asdf_history_entry_array_copy(asdf_file_t *file,
+                                                     const asdf_history_entry_t **src);
+void asdf_history_entry_deinit(asdf_history_entry_t *obj);
+void asdf_history_entry_destroy(asdf_history_entry_t *obj);
 typedef struct {
     const asdf_extension_metadata_t **extensions;
     const asdf_history_entry_t **entries;
@@ -727,6 +810,19 @@ typedef struct {
 } asdf_meta_t;
 extern asdf_version_t libasdf_version;
 extern asdf_software_t libasdf_software;
+bool asdf_is_meta(asdf_file_t *file, const char *path);
+bool asdf_value_is_meta(asdf_value_t *value);
+asdf_value_err_t asdf_get_meta(asdf_file_t *file, const char *path, asdf_meta_t **out);
+asdf_value_err_t asdf_value_as_meta(asdf_value_t *value, asdf_meta_t **out);
+asdf_value_err_t asdf_set_meta(asdf_file_t *file,
+                               const char *path,
+                               const asdf_meta_t *obj);
+asdf_value_t *asdf_value_of_meta(asdf_file_t *file, const asdf_meta_t *obj);
+asdf_meta_t *asdf_meta_copy(asdf_file_t *file, const asdf_meta_t *src);
+bool asdf_meta_copy_into(asdf_file_t *file, const asdf_meta_t *src, asdf_meta_t *dst);
+asdf_meta_t **asdf_meta_array_copy(asdf_file_t *file, const asdf_meta_t **src);
+void asdf_meta_deinit(asdf_meta_t *obj);
+void asdf_meta_destroy(asdf_meta_t *obj);
 typedef struct asdf_datatype asdf_datatype_t;
 typedef enum {
     ASDF_DATATYPE_UNKNOWN = 0,

@@ -8,7 +8,7 @@ use std::ptr::{self, null_mut};
 use crate::capi::core::asdf::libasdf_software;
 use crate::capi::extension;
 use crate::capi::ffi::guard;
-use crate::capi::heap::{duplicate, free};
+use crate::capi::heap::{Malloced, duplicate, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text, terminated};
 use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
@@ -16,10 +16,18 @@ use crate::capi::value::read::{status, value_at};
 use crate::tree::NodeId;
 use crate::{ErrorKind, Result};
 
-static ALL: &[&Descriptor] = &[asdf_ndarray_t::DESCRIPTOR, asdf_datatype_t::DESCRIPTOR];
+static ALL: &[&Descriptor] = &[
+    asdf_ndarray_t::DESCRIPTOR,
+    asdf_datatype_t::DESCRIPTOR,
+    asdf_time_t::DESCRIPTOR,
+    asdf_software_t::DESCRIPTOR,
+    asdf_history_entry_t::DESCRIPTOR,
+    asdf_extension_metadata_t::DESCRIPTOR,
+    asdf_meta_t::DESCRIPTOR,
+];
 
-/// A public struct that stands for a tagged node. All that it points to comes from `malloc`.
-pub trait Builtin: Copy + Default {
+/// A public struct that stands for a tagged node.
+pub trait Builtin: Deep {
     /// Refers to a `static`, as C compares descriptors by address.
     const DESCRIPTOR: &'static Descriptor;
 
@@ -31,7 +39,10 @@ pub trait Builtin: Copy + Default {
     /// # Safety
     /// `this` and the pointers in it are valid.
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId>;
+}
 
+/// A public struct that owns what it points to, all of which comes from `malloc`.
+pub trait Deep: Copy + Default {
     /// Fills a zeroed struct with a deep copy. After a failure, `deinit` frees what there is.
     ///
     /// # Safety
@@ -88,14 +99,14 @@ pub fn find(tag: &[u8]) -> Option<*const asdf_extension_t> {
 }
 
 /// A zeroed struct after `fill`, or else cleaned up.
-pub fn filled<T: Builtin>(fill: impl FnOnce(&mut T) -> Result<()>) -> Result<T> {
+pub fn filled<T: Deep>(fill: impl FnOnce(&mut T) -> Result<()>) -> Result<T> {
     let mut object = T::default();
     // SAFETY: whatever `fill` has put in the struct is the struct's own.
     fill(&mut object).inspect_err(|_| unsafe { object.deinit() }).map(|()| object)
 }
 
 /// As [`filled`], in memory from `malloc`.
-pub fn allocated<T: Builtin>(fill: impl FnOnce(&mut T) -> Result<()>) -> Result<*mut T> {
+pub fn allocated<T: Deep>(fill: impl FnOnce(&mut T) -> Result<()>) -> Result<*mut T> {
     let mut object = filled(fill)?;
     // SAFETY: without a place for it, nothing else will free the struct.
     duplicate(&[object]).inspect_err(|_| unsafe { object.deinit() })
@@ -197,11 +208,7 @@ pub unsafe fn value_of<T: Builtin>(
     guard(|| unsafe { extension::serialize(file?, object.cast(), extension_of::<T>()) })
 }
 
-pub unsafe fn copy_into<T: Builtin>(
-    file: Ref<asdf_file_t>,
-    original: *const T,
-    copy: *mut T,
-) -> bool {
+pub unsafe fn copy_into<T: Deep>(file: Ref<asdf_file_t>, original: *const T, copy: *mut T) -> bool {
     // SAFETY: the caller vouches for the original, and for room at `copy`.
     guard(|| unsafe {
         let Some(original) = original.as_ref().filter(|_| !copy.is_null()) else { return false };
@@ -211,36 +218,74 @@ pub unsafe fn copy_into<T: Builtin>(
     })
 }
 
-pub unsafe fn copy<T: Builtin>(file: Ref<asdf_file_t>, original: *const T) -> *mut T {
+pub unsafe fn copy<T: Deep>(file: Ref<asdf_file_t>, original: *const T) -> *mut T {
     // SAFETY: the caller vouches for the original.
-    guard(|| unsafe {
-        let made = original
-            .as_ref()
-            .map(|original| allocated(|copy: &mut T| copy.copy_from(original, file)));
-        let made = made
-            .map(|made| made.inspect_err(|error| asdf_file_t::diagnostics_of(file).record(error)));
-        made.and_then(Result::ok).unwrap_or(null_mut())
-    })
+    guard(|| reported(file, unsafe { copy_of(original, file) }))
 }
 
-pub unsafe fn array_copy<T: Builtin>(
+pub unsafe fn array_copy<T: Deep>(
     file: Ref<asdf_file_t>,
     originals: *const *const T,
 ) -> *mut *mut T {
-    // SAFETY: the caller vouches for the list; the copies are ours until they are handed over.
-    guard(|| unsafe {
-        let mut copies: Vec<_> =
-            terminated(originals).map(|original| copy(file, original)).collect();
-        let is_whole = !originals.is_null() && !copies.contains(&null_mut());
-        copies.push(null_mut());
-        is_whole.then(|| duplicate(&copies).ok()).flatten().unwrap_or_else(|| {
-            copies.into_iter().for_each(|copy| destroy(copy));
-            null_mut()
-        })
-    })
+    // SAFETY: the caller vouches for the list.
+    guard(|| reported(file, unsafe { copies_of(originals, file) })).cast()
 }
 
-pub unsafe fn deinit<T: Builtin>(object: *mut T) {
+fn reported<T>(file: Ref<asdf_file_t>, made: Result<*mut T>) -> *mut T {
+    made.inspect_err(|error| asdf_file_t::diagnostics_of(file).record(error)).unwrap_or(null_mut())
+}
+
+/// A deep copy from `malloc`. Null stays null.
+pub unsafe fn copy_of<T: Deep>(original: *const T, file: Ref<asdf_file_t>) -> Result<*mut T> {
+    // SAFETY: the caller vouches for the original.
+    unsafe {
+        let Some(original) = original.as_ref() else { return Ok(null_mut()) };
+        allocated(|copy: &mut T| copy.copy_from(original, file))
+    }
+}
+
+/// As [`copy_of`], for a list that ends with null.
+pub unsafe fn copies_of<T: Deep>(
+    originals: *const *const T,
+    file: Ref<asdf_file_t>,
+) -> Result<*mut *const T> {
+    if originals.is_null() {
+        return Ok(null_mut());
+    }
+    // SAFETY: the caller vouches for the list and its items.
+    unsafe {
+        let originals: Vec<_> = terminated(originals).collect();
+        list_of(&originals, |copy: &mut T, &original| copy.copy_from(&*original, file))
+    }
+}
+
+/// A list from `malloc` with a struct for each of `sources`, and null after them.
+pub fn list_of<T: Deep, S>(
+    sources: &[S],
+    fill: impl Fn(&mut T, &S) -> Result<()>,
+) -> Result<*mut *const T> {
+    let list: *mut *const T =
+        Malloced::zeroed((sources.len() + 1) * size_of::<*const T>())?.hand_over();
+    for (index, source) in sources.iter().enumerate() {
+        // SAFETY: the list has this slot, and it is ours and terminated all along.
+        unsafe {
+            let item = allocated(|item| fill(item, source)).inspect_err(|_| destroy_list(list))?;
+            list.add(index).write(item);
+        }
+    }
+    Ok(list)
+}
+
+/// Destroys the items of a list that ends with null, and frees the list.
+pub unsafe fn destroy_list<T: Deep>(list: *mut *const T) {
+    // SAFETY: the caller gives up the list and its items.
+    unsafe {
+        terminated(list).for_each(|item| destroy(item.cast_mut()));
+        free(list);
+    }
+}
+
+pub unsafe fn deinit<T: Deep>(object: *mut T) {
     // SAFETY: the caller gives up all that the object points to.
     guard(|| unsafe {
         if let Some(object) = object.as_mut() {
@@ -250,7 +295,7 @@ pub unsafe fn deinit<T: Builtin>(object: *mut T) {
     })
 }
 
-pub unsafe fn destroy<T: Builtin>(object: *mut T) {
+pub unsafe fn destroy<T: Deep>(object: *mut T) {
     // SAFETY: the caller gives up the object, which is from `malloc`.
     unsafe {
         deinit(object);

@@ -1,8 +1,9 @@
 //! Memory that crosses the boundary: blocks from `malloc`, and bytes that C only lends.
 
 use std::ffi::{c_char, c_void};
-use std::ptr::NonNull;
+use std::ptr::{NonNull, null_mut};
 
+use crate::capi::ffi::c_str;
 use crate::storage::Bytes;
 use crate::{Error, ErrorKind, Result, sys};
 
@@ -99,6 +100,15 @@ pub fn duplicate_text(text: impl AsRef<[u8]>) -> Result<*mut c_char> {
     let mut copy = Malloced::zeroed(text.len() + 1)?;
     copy.as_mut()[..text.len()].copy_from_slice(text);
     Ok(copy.hand_over())
+}
+
+/// As [`duplicate_text`], for a string of C's. Null stays null.
+///
+/// # Safety
+/// `text` is null or terminated.
+pub unsafe fn duplicate_c_text(text: *const c_char) -> Result<*mut c_char> {
+    // SAFETY: the caller's promise is the one needed.
+    unsafe { c_str(text) }.map_or(Ok(null_mut()), |text| duplicate_text(text.to_bytes()))
 }
 
 /// Frees a block.

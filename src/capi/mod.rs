@@ -21,4 +21,5 @@ pub mod types;
 mod util;
 mod value;
 mod variadic;
+mod version;
 mod yaml;

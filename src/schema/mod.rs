@@ -1,9 +1,12 @@
 //! The standard's tagged types: from tree nodes to structs and back.
 
 pub mod datatype;
+pub mod history;
 mod inline;
+pub mod metadata;
 pub mod ndarray;
 pub mod software;
+pub mod time;
 
 use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{Error, ErrorKind, Result};
@@ -34,6 +37,32 @@ pub fn required(tree: &Tree, mapping: NodeId, key: &str) -> Result<NodeId> {
     tree.get(mapping, key).ok_or_else(|| invalid(tree, mapping, format_args!("`{key}` is missing")))
 }
 
+/// The value at `key`, unless it is missing or null.
+fn optional(tree: &Tree, mapping: NodeId, key: &str) -> Option<NodeId> {
+    tree.get(mapping, key).filter(|&node| tree.scalar(node) != Some(Scalar::Null))
+}
+
+/// Why optional parts of a node were left out of what was read.
+#[derive(Debug, Default)]
+pub struct Warnings(pub Vec<Error>);
+
+impl Warnings {
+    /// The part, or else `None` and a warning.
+    pub fn skip<T>(&mut self, part: Result<T>) -> Option<T> {
+        part.map_err(|error| self.0.push(error)).ok()
+    }
+}
+
+/// The node as a real number.
+fn real(tree: &Tree, node: NodeId) -> Result<f64> {
+    match tree.scalar(node) {
+        Some(Scalar::Int(value)) => Ok(value as f64),
+        Some(Scalar::Float(value)) => Ok(value),
+        Some(Scalar::Float32(value)) => Ok(value.into()),
+        _ => Err(invalid(tree, node, "expected a number")),
+    }
+}
+
 /// The node as an integer that fits `T`.
 pub fn integer<T: TryFrom<i128>>(tree: &Tree, node: NodeId) -> Result<T> {
     match tree.scalar(node) {
@@ -60,6 +89,13 @@ pub fn items(tree: &Tree, node: NodeId) -> Result<&[NodeId]> {
 pub fn insert_scalar(tree: &mut Tree, mapping: NodeId, key: &str, value: Scalar<'_>) {
     let node = tree.add_scalar(value);
     tree.insert(mapping, key, node);
+}
+
+/// A new sequence of `items`.
+fn list(tree: &mut Tree, items: &[NodeId]) -> NodeId {
+    let list = tree.add_sequence();
+    items.iter().for_each(|&item| tree.push(list, item));
+    list
 }
 
 /// A new sequence of scalars in flow style.

@@ -107,7 +107,7 @@ pub fn write_sentinel(tree: &mut Tree, sentinel: Numeric) -> NodeId {
 
 /// The tag under which readers of `standard` know an array of this form.
 pub fn tag_for(form: &Form, standard: &str) -> &'static str {
-    let is_old = matches!(standard.as_bytes(), [b'1', b'.', b'0'..=b'5', b'.', ..]);
+    let is_old = crate::version::is_before(standard, [1, 6, 0]);
     if is_old && !form.datatype.contains(Number::Float16) { OLD_TAG } else { TAG }
 }
 

@@ -1,6 +1,8 @@
 //! `core/software`: names a program or library.
 
-use super::{insert_scalar, required, text};
+use std::ffi::CStr;
+
+use super::{insert_scalar, optional, required, text};
 use crate::Result;
 use crate::tree::{NodeId, Scalar, Tree};
 
@@ -19,23 +21,32 @@ pub struct Software {
 
 impl Software {
     /// The name under which this library signs files; it differs from the C library's.
-    pub const LIBRARY_NAME: &str = "libasdf-rust";
+    pub const LIBRARY_NAME: &CStr = c"libasdf-rust";
+    /// Its author. C programs print this and the homepage without a test for NULL.
+    pub const LIBRARY_AUTHOR: &CStr = c"The libasdf-rust contributors";
+    /// Where a reader of a file can learn what it is.
+    pub const LIBRARY_HOMEPAGE: &CStr = c"https://www.asdf-format.org";
 
     /// This library.
     pub fn this_library() -> Self {
-        let (name, version) = (Self::LIBRARY_NAME.into(), env!("CARGO_PKG_VERSION").into());
-        Self { name, version, author: None, homepage: None }
+        let own = |text: &CStr| text.to_string_lossy().into_owned();
+        Self {
+            name: own(Self::LIBRARY_NAME),
+            version: env!("CARGO_PKG_VERSION").into(),
+            author: Some(own(Self::LIBRARY_AUTHOR)),
+            homepage: Some(own(Self::LIBRARY_HOMEPAGE)),
+        }
     }
 
     /// Reads a node.
     pub fn read(tree: &Tree, node: NodeId) -> Result<Self> {
         let own = |node| text(tree, node).map(String::from);
-        let optional = |key| tree.get(node, key).map(own).transpose();
+        let optional = |key| optional(tree, node, key).and_then(|node| own(node).ok());
         Ok(Self {
             name: own(required(tree, node, "name")?)?,
             version: own(required(tree, node, "version")?)?,
-            author: optional("author")?,
-            homepage: optional("homepage")?,
+            author: optional("author"),
+            homepage: optional("homepage"),
         })
     }
 

@@ -47,6 +47,11 @@ impl Tree {
         value.with_text(|text| self.add_text(form, text, None))
     }
 
+    /// A detached scalar without quotes, whose spelling decides its type.
+    pub fn add_plain(&mut self, text: &str) -> NodeId {
+        self.add_text(Form::Plain, text, None)
+    }
+
     /// A detached, empty sequence.
     pub fn add_sequence(&mut self) -> NodeId {
         self.add_container(Kind::Sequence, None, Style::Auto)

@@ -56,6 +56,14 @@ typedef enum {
     ASDF_TIME_SCALE_UT1 = 6,
 } asdf_time_scale_t;
 
+/// The calendar reading of a time in its own scale, without leap seconds.
+typedef struct {
+    /// Seconds and nanoseconds since the start of 1970.
+    struct timespec ts;
+    /// The same instant as a date and a time of day.
+    struct tm tm;
+} asdf_time_info_t;
+
 /// Where on Earth a time was measured. All zeros means nowhere in particular.
 typedef struct {
     /// Degrees east.
@@ -65,14 +73,6 @@ typedef struct {
     /// Metres above the reference ellipsoid.
     double height;
 } asdf_time_location_t;
-
-/// The calendar reading of a time in its own scale, without leap seconds.
-typedef struct {
-    /// Seconds and nanoseconds since the start of 1970.
-    struct timespec ts;
-    /// The same instant as a date and a time of day.
-    struct tm tm;
-} asdf_time_info_t;
 
 /// An instant.
 typedef struct {
@@ -87,6 +87,48 @@ typedef struct {
     /// Where it was measured.
     asdf_time_location_t location;
 } asdf_time_t;
+
+/// Fills `info` from `value`, `format` and `scale`. Returns 0, or -1 with `info` zeroed.
+ASDF_EXPORT int asdf_time_parse(asdf_time_t *time);
+
+/// The name of a format, such as `"mjd"`, or NULL if it has none. The string is static.
+ASDF_EXPORT const char *asdf_time_format_string(asdf_time_format_t format);
+
+/// Whether the value at `path` is a time.
+ASDF_EXPORT bool asdf_is_time(asdf_file_t *file, const char *path);
+
+/// Whether the value is a time.
+ASDF_EXPORT bool asdf_value_is_time(asdf_value_t *value);
+
+/// Reads a time at `path`. The caller releases it with `asdf_time_destroy`.
+ASDF_EXPORT asdf_value_err_t asdf_get_time(asdf_file_t *file, const char *path, asdf_time_t **out);
+
+/// Reads the value as a time. The caller releases it with `asdf_time_destroy`.
+ASDF_EXPORT asdf_value_err_t asdf_value_as_time(asdf_value_t *value, asdf_time_t **out);
+
+/// Sets `path` to a time. The struct stays the caller's.
+ASDF_EXPORT
+asdf_value_err_t asdf_set_time(asdf_file_t *file,
+                               const char *path,
+                               const asdf_time_t *obj);
+
+/// As `asdf_set_time`, into a detached value that the caller inserts or destroys.
+ASDF_EXPORT asdf_value_t *asdf_value_of_time(asdf_file_t *file, const asdf_time_t *obj);
+
+/// A deep copy; NULL on failure. The caller releases it with `asdf_time_destroy`.
+ASDF_EXPORT asdf_time_t *asdf_time_copy(asdf_file_t *file, const asdf_time_t *src);
+
+/// Makes a deep copy in `dst`, which the caller releases with `asdf_time_deinit`.
+ASDF_EXPORT bool asdf_time_copy_into(asdf_file_t *file, const asdf_time_t *src, asdf_time_t *dst);
+
+/// Copies a list that ends with NULL. The caller destroys each copy and frees the list.
+ASDF_EXPORT asdf_time_t **asdf_time_array_copy(asdf_file_t *file, const asdf_time_t **src);
+
+/// Frees all that the struct points to, which must come from `malloc`, and zeroes it.
+ASDF_EXPORT void asdf_time_deinit(asdf_time_t *obj);
+
+/// As `asdf_time_deinit`, and then frees the struct. NULL is ignored.
+ASDF_EXPORT void asdf_time_destroy(asdf_time_t *obj);
 
 // END GENERATED
 

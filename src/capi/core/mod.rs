@@ -2,4 +2,9 @@
 
 pub mod asdf;
 pub mod datatype;
+pub mod extension_metadata;
+pub mod history_entry;
 pub mod ndarray;
+mod parts;
+pub mod software;
+pub mod time;

@@ -1,6 +1,7 @@
 //! `asdf/extension.h`: runs extensions' callbacks. No borrow of a file spans one.
 
 mod registry;
+mod tag;
 
 use std::ffi::c_void;
 use std::ptr::{self, null_mut};

@@ -7,6 +7,7 @@ use libc::FILE;
 
 use super::asdf_file_t;
 use super::stdio::Stream;
+use crate::capi::core::software::library_of;
 use crate::capi::ffi::guard;
 use crate::capi::heap::Malloced;
 use crate::capi::pointers::{Ref, Text};
@@ -20,6 +21,14 @@ fn null(name: &str) -> Error {
 
 /// Runs a write, and gives its status.
 fn write(handle: Ref<asdf_file_t>, write: impl FnOnce(&mut File) -> Result<()>) -> c_int {
+    let write = |file: &mut File| {
+        // A later write is to see what `libasdf_software` holds by then.
+        let library = library_of(file)?;
+        let chosen = file.options.library.replace(library);
+        let outcome = write(file);
+        file.options.library = chosen;
+        outcome
+    };
     guard(|| {
         // SAFETY: a write has the file to itself, and only the core runs meanwhile.
         let outcome =

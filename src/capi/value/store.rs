@@ -129,7 +129,7 @@ impl Item for Owned<asdf_value_t> {
 
 impl asdf_value_t {
     /// Whether no container holds the node.
-    pub(super) fn is_detached(&self) -> bool {
+    pub(crate) fn is_detached(&self) -> bool {
         self.file
             .tree()
             .is_some_and(|tree| tree.parent(self.node).is_none() && tree.root() != self.node)

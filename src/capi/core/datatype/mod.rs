@@ -9,7 +9,7 @@ pub(crate) use convert::{byteorder_of, known_byteorder, number_of};
 use strum::VariantArray;
 
 use crate::Result;
-use crate::capi::builtin::{self, Builtin, Descriptor};
+use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
 use crate::capi::ffi::guard;
 use crate::capi::heap::free;
 use crate::capi::pointers::{Out, Owned, Ref, Text};
@@ -40,7 +40,9 @@ impl Builtin for asdf_datatype_t {
             unsafe { (*this).to_datatype(byteorder_of((*this).byteorder, ByteOrder::Little)?) }?;
         edit_tree(file, |tree| schema::datatype::write(tree, &datatype))
     }
+}
 
+impl Deep for asdf_datatype_t {
     unsafe fn copy_from(&mut self, original: &Self, _: Ref<asdf_file_t>) -> Result<()> {
         // SAFETY: the caller vouches for the original.
         unsafe { self.duplicate(original, 0) }

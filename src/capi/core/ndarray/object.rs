@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use super::private::{Choices, Origin, Private, Reserved, ticket};
 use crate::capi::buffer::Buffer;
-use crate::capi::builtin::{self, Builtin, Descriptor};
+use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
 use crate::capi::heap::{Malloced, duplicate, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text, slice};
 use crate::capi::types::asdf_array_storage_t::*;
@@ -70,7 +70,9 @@ impl Builtin for asdf_ndarray_t {
             Ok(node)
         }
     }
+}
 
+impl Deep for asdf_ndarray_t {
     unsafe fn copy_from(&mut self, original: &Self, file: Ref<asdf_file_t>) -> Result<()> {
         let Self { source, ndim, byteorder, offset, .. } = *original;
         *self = Self { source, ndim, byteorder, offset, ..Self::default() };
