@@ -36,27 +36,27 @@ impl Patch {
         self
     }
 
-    /// Asks for the runs that the patch will read, so that their cache misses overlap.
+    /// Asks for the runs that the patch will read, so that their cache misses overlap. Scattered
+    /// elements gain nothing: the loop that picks them has as many misses under way as can be.
     #[inline(always)]
     pub fn prefetch(self, source: &[u8], item_size: usize) {
-        let is_dense = |axis: Axis| axis.stride.unsigned_abs() <= CACHE_LINE;
-        let (along, across) = if is_dense(self.columns) {
-            (self.columns, self.rows)
-        } else {
-            (self.rows, self.columns)
+        let is_run = |axis: Axis| axis.length > 1 && axis.stride.unsigned_abs() <= CACHE_LINE;
+        let (along, across) = match (self.columns, self.rows) {
+            (along, across) | (across, along) if is_run(along) => (along, across),
+            _ => return,
         };
-        let reach = if is_dense(along) { along.stride * (along.length as isize - 1) } else { 0 };
-        let run = (reach.unsigned_abs() + item_size).min(PREFETCHED_RUN);
-        let mut first = (self.start + reach.min(0)) as usize;
-        for _ in 0..across.length {
-            let mut rest = run - 1;
-            while rest >= CACHE_LINE {
-                prefetch(source, first + rest);
-                rest -= CACHE_LINE;
-            }
-            prefetch(source, first + rest);
-            prefetch(source, first);
-            first = first.wrapping_add_signed(across.stride);
+        let reach = along.stride * (along.length as isize - 1);
+        let last = (reach.unsigned_abs() + item_size).min(PREFETCHED_RUN) - 1;
+        let starts = (0..across.length as isize)
+            .map(|run| (self.start + reach.min(0) + run * across.stride) as usize);
+        if last < CACHE_LINE {
+            return starts.for_each(|start| {
+                [start, start + last].into_iter().for_each(|at| prefetch(source, at))
+            });
+        }
+        for start in starts {
+            (0..=last / CACHE_LINE).for_each(|line| prefetch(source, start + line * CACHE_LINE));
+            prefetch(source, start + last);
         }
     }
 

@@ -1,9 +1,14 @@
 //! Brings packed elements into the host's byte order.
 
+use std::sync::OnceLock;
+
 use bytemuck::{Pod, bytes_of, pod_read_unaligned as read};
 use multiversion::multiversion;
 
 use super::{ByteOrder, Datatype, Field};
+use crate::sys::{Shuffle, shuffle_records};
+
+const RECORDS_WORTH_SHUFFLING: usize = 16;
 
 /// What to reverse in each element of a type.
 #[derive(Debug)]
@@ -11,15 +16,20 @@ pub(super) enum Swap {
     Nothing,
     /// Every unit of this many bytes.
     Units(usize),
-    /// Parts of each record of `size` bytes.
-    Fields {
-        size: usize,
-        fields: Vec<FieldSwap>,
-    },
+    /// Parts of each record.
+    Fields(Box<RecordSwap>),
 }
 
 #[derive(Debug)]
-pub(super) struct FieldSwap {
+pub(super) struct RecordSwap {
+    size: usize,
+    fields: Vec<FieldSwap>,
+    /// The same swap as byte shuffles, made once a read is long enough to repay it.
+    shuffles: OnceLock<Vec<Shuffle>>,
+}
+
+#[derive(Debug)]
+struct FieldSwap {
     offset: usize,
     size: usize,
     swap: Swap,
@@ -57,7 +67,11 @@ impl Swap {
         match &fields[..] {
             [] => Self::Nothing,
             [only] if only.size == offset => fields.remove(0).swap,
-            _ => Self::Fields { size: offset, fields },
+            _ => Self::Fields(Box::new(RecordSwap {
+                size: offset,
+                fields,
+                shuffles: OnceLock::new(),
+            })),
         }
     }
 
@@ -73,11 +87,37 @@ impl Swap {
             Self::Units(2) => copy_reversed::<2>(elements, out),
             Self::Units(4) => copy_reversed::<4>(elements, out),
             Self::Units(_) => copy_reversed::<8>(elements, out),
+            Self::Fields(record) if elements.len() / record.size >= RECORDS_WORTH_SHUFFLING => {
+                let shuffles = record.shuffles.get_or_init(|| self.shuffles(record.size));
+                let done = shuffle_records(shuffles, record.size, elements, out);
+                out[done..].copy_from_slice(&elements[done..]);
+                self.apply(&mut out[done..]);
+            }
             _ => {
                 out.copy_from_slice(elements);
                 self.apply(out);
             }
         }
+    }
+
+    /// Cuts a record into stretches of at most 16 bytes that no reversed unit straddles.
+    fn shuffles(&self, size: usize) -> Vec<Shuffle> {
+        // Units are short, so the low byte of a position tells where each byte came from.
+        let mut sources: Vec<u8> = (0..size).map(|position| position as u8).collect();
+        self.apply(&mut sources);
+        let (mut shuffles, mut offset) = (Vec::new(), 0);
+        while offset < size {
+            let source = |index: usize| {
+                sources.get(offset + index).map_or(0, |at| at.wrapping_sub(offset as u8))
+            };
+            let order: [u8; 16] = std::array::from_fn(source);
+            let is_closed =
+                |&length: &usize| order[..length].iter().all(|&at| usize::from(at) < length);
+            shuffles.push(Shuffle { offset, order });
+            offset +=
+                (1..=(size - offset).min(16)).rfind(is_closed).expect("a unit has at most 8 bytes");
+        }
+        shuffles
     }
 
     /// Swaps whole elements in place.
@@ -88,8 +128,8 @@ impl Swap {
             Self::Units(4) => reverse_all::<4>(elements),
             Self::Units(_) => reverse_all::<8>(elements),
             // A field at a time, so that the choice of loop is not made for each record.
-            Self::Fields { size, fields } => fields.iter().for_each(|field| {
-                let records = elements.chunks_exact_mut(*size);
+            Self::Fields(record) => record.fields.iter().for_each(|field| {
+                let records = elements.chunks_exact_mut(record.size);
                 let parts = records.map(|record| &mut record[field.offset..][..field.size]);
                 match (&field.swap, field.size) {
                     (Self::Units(2), 2) => parts.for_each(reverse::<2>),

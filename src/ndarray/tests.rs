@@ -300,3 +300,15 @@ fn views_and_tiles_out_of_bounds_are_refused() {
     assert_eq!(kind(&[1 << 32, 1 << 31], None, 0, &[0, 0], &[1, 1]), outside);
     assert_eq!(kind(&[1 << 62, 1 << 62, 0], None, 0, &[0; 3], &[1 << 62, 1 << 62, 0]), None);
 }
+
+#[test]
+fn a_large_read_into_used_memory_at_any_alignment_is_whole() {
+    let values: Vec<u32> = (0..3_200_003).map(|n| n * 7).collect();
+    let array = Array::from_vec([values.len() as u64], values.clone()).unwrap();
+    let read = array.reader().unwrap().all(Some(Number::Uint64)).unwrap();
+    let mut out = vec![0xff; read.size() + 4];
+    assert_eq!(read.fill(&mut out[3..][..read.size()]), Ok(Fit::InRange));
+    let (got, after) = out[3..].as_chunks::<8>();
+    assert!(got.iter().zip(values).all(|(&got, value)| u64::from_ne_bytes(got) == value.into()));
+    assert_eq!((&out[..3], after), (&[0xff; 3][..], &[0xff][..]));
+}

@@ -34,6 +34,7 @@ impl Transfer {
         };
         let plane = Patch { start: tile.start, rows, columns };
         if out.len() <= PATCH_BYTES && self.convert.is_none() && self.is_run(columns) {
+            plane.prefetch(source, self.source_size);
             plane.gather(source, self.source_size, out, columns.length * self.out_size);
             if !self.swap.is_nothing() {
                 self.swap.apply(out);

@@ -86,3 +86,43 @@ pub fn transposed<const N: usize>(square: [[[u8; N]; 8]; 8]) -> [[[u8; N]; 8]; 8
     }
     std::array::from_fn(|row| std::array::from_fn(|column| square[column][row]))
 }
+
+/// A rearrangement of the 16 bytes at an offset in a record.
+#[derive(Debug)]
+pub struct Shuffle {
+    pub offset: usize,
+    /// For each byte of the output, which of the 16 it takes.
+    pub order: [u8; 16],
+}
+
+/// Copies records of `size` bytes through `shuffles`, each of which may overwrite the end of the
+/// one before. Returns how many bytes are done: the last few records are left to the caller.
+pub fn shuffle_records(shuffles: &[Shuffle], size: usize, from: &[u8], out: &mut [u8]) -> usize {
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "ssse3"))]
+    fn run(shuffles: &[Shuffle], size: usize, from: &[u8], out: &mut [u8]) -> usize {
+        let done = from.len().saturating_sub(16) / size * size;
+        for record in (0..done).step_by(size) {
+            for &Shuffle { offset, order } in shuffles {
+                let at = record + offset;
+                let bytes = bytemuck::pod_read_unaligned(&from[at..at + 16]);
+                #[cfg(target_arch = "x86_64")]
+                let shuffled = std::arch::x86_64::_mm_shuffle_epi8(bytes, bytemuck::cast(order));
+                #[cfg(target_arch = "aarch64")]
+                // SAFETY: every aarch64 processor that runs Linux has NEON.
+                let shuffled =
+                    unsafe { std::arch::aarch64::vqtbl1q_u8(bytes, bytemuck::cast(order)) };
+                out[at..at + 16].copy_from_slice(bytemuck::bytes_of(&shuffled));
+            }
+        }
+        done
+    }
+    #[cfg(target_arch = "x86_64")]
+    return if is_x86_feature_detected!("ssse3") {
+        // SAFETY: the processor has the feature that `run` is compiled for.
+        unsafe { run(shuffles, size, from, out) }
+    } else {
+        0
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    run(shuffles, size, from, out)
+}

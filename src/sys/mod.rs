@@ -6,7 +6,7 @@ mod fill_once;
 mod hints;
 mod mapping;
 
-pub(crate) use cpu::{Streaming, prefetch, transposed};
+pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use fill_once::FillOnce;
 pub use hints::{is_resident, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
