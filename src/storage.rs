@@ -26,6 +26,11 @@ pub trait Sink {
         Err(ErrorKind::InvalidArgument.because("the output cannot seek"))
     }
 
+    /// Whether nothing will follow the output, as a streamed block needs.
+    fn ends_with_output(&self) -> bool {
+        true
+    }
+
     /// Says that about `additional` more bytes will follow.
     fn reserve(&mut self, _additional: u64) {}
 }

@@ -341,6 +341,7 @@ asdf_value_err_t asdf_set_extension_type(asdf_file_t *file,
 ASDF_EXPORT int asdf_write_to_file(asdf_file_t *file, const char *filename);
 
 /// Writes the file to a stream, from its position, and flushes it. The stream stays the caller's.
+/// If it leads to the file that was opened, that ends where the output does.
 ///
 /// Returns 0, or -1 with the file's error set.
 ASDF_EXPORT int asdf_write_to_fp(asdf_file_t *file, FILE *fp);

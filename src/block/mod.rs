@@ -155,6 +155,11 @@ impl Block {
         Err(self.locate(ErrorKind::Truncated.because(cause)))
     }
 
+    /// A share in as much of the stored bytes as the file holds.
+    pub(crate) fn stored_bytes(&self) -> Bytes {
+        self.stored.clone()
+    }
+
     /// All decoded bytes, if they are at hand without any work.
     #[inline]
     pub fn ready(&self) -> Option<&[u8]> {
@@ -251,7 +256,7 @@ impl Block {
     }
 
     #[cold]
-    fn locate(&self, error: Error) -> Error {
+    pub(crate) fn locate(&self, error: Error) -> Error {
         match &self.origin {
             Some(origin) => at_block(error, origin.number, origin.offset),
             None => error,

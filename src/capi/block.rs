@@ -73,7 +73,8 @@ impl asdf_block_t {
 
     /// Reads the block, unless its bytes were the caller's and have been taken back.
     fn read<'a, T>(&'a self, read: impl FnOnce(&'a Block) -> Result<T>) -> Option<T> {
-        let cause = "the memory that the block was read from has been closed or overwritten";
+        let cause =
+            "the memory or stream that the block was read from has been closed or overwritten";
         let is_gone =
             self.is_lent && self.home.as_ref().is_some_and(|home| home.loan != home.file.loan());
         self.report(if is_gone {

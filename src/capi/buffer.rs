@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use crate::Result;
 use crate::capi::heap::Malloced;
 use crate::storage::Bytes;
+use crate::{ErrorKind, Result};
 
 static TICKETS: Mutex<BTreeMap<usize, Weak<Buffer>>> = Mutex::new(BTreeMap::new());
 
@@ -35,6 +35,9 @@ impl Buffer {
     }
 
     pub fn zeroed(size: u64) -> Result<Arc<Self>> {
+        if size > isize::MAX as u64 {
+            return Err(ErrorKind::OutOfMemory.because("the size is beyond the address space"));
+        }
         Malloced::zeroed(size as usize).map(Self::new)
     }
 

@@ -7,9 +7,9 @@ use crate::block::Block;
 use crate::codec::Codec;
 use crate::ndarray::{Array, Mask};
 use crate::schema::ndarray::{self as schema, Source};
-use crate::schema::{datatype::check_dimensions, insert_scalar};
+use crate::schema::{datatype::check_dimensions, insert_scalar, located};
 use crate::tree::{Kind, NodeId, Scalar};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Where an array's elements go when it is put into a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,8 +50,13 @@ impl File {
 
     fn unmasked_array_at(&self, node: NodeId) -> Result<Array> {
         let tree = self.tree()?;
+        // Other errors name the very node that is wrong.
+        let locate = |error: Error| match error.kind() {
+            ErrorKind::OverLimit => located(tree, node, error),
+            _ => error,
+        };
         let Some(source) = schema::source(tree, node) else {
-            return schema::read_inline(tree, node);
+            return schema::read_inline(tree, node).map_err(locate);
         };
         let (block, is_lent) = match self.block_of(node, source) {
             Ok((block, is_lent)) => (Ok(block), is_lent),
@@ -66,7 +71,7 @@ impl File {
         {
             return Err(error.clone());
         }
-        Ok(Array { form: form?, block, mask: None, is_lent })
+        Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent })
     }
 
     /// The number of the block of this file that holds the array at `node`, if one does.
@@ -75,6 +80,11 @@ impl File {
             Source::Internal(source) => self.resolve(node, source).ok(),
             Source::External(_) => None,
         }
+    }
+
+    /// The compressor, or none, that the block of the array at `node` is to get instead of its own.
+    pub fn chosen_codec(&self, node: NodeId) -> Option<Option<Codec>> {
+        self.block(self.block_number(node)?).ok()?.recode
     }
 
     pub(super) fn resolve(&self, node: NodeId, source: i64) -> Result<usize> {
@@ -117,7 +127,7 @@ impl File {
             Placement::Compressed(codec) => Some(Codec::for_writing(codec)?),
             _ => None,
         };
-        let tag = schema::tag_for(form, self.standard_version()?);
+        let tag = self.admit(&form.datatype)?;
         let is_inline = placement == Placement::Inline && !form.shape.is_empty();
         let node = if is_inline {
             schema::write_inline(self.tree_mut()?, array)?
@@ -147,18 +157,28 @@ impl File {
     /// Makes a detached, deep copy of a node of another file, with the blocks of its arrays.
     pub fn import(&mut self, other: &Self, node: NodeId) -> Result<NodeId> {
         let from = other.tree()?;
-        let mut numbers = Vec::new();
+        // All are fetched first, so that a failure leaves no block behind.
+        let mut blocks = Vec::new();
         for original in from.descendants(node) {
             let block =
                 schema::source(from, original).map(|source| other.block_of(original, source));
-            let adopt = |(block, is_lent)| self.table_mut()?.adopt(&block, is_lent, None);
-            numbers.push(block.transpose()?.map(adopt).transpose()?);
+            let block = block.transpose()?;
+            block.as_ref().map(|(block, _)| block.stored()).transpose()?;
+            if let Some(datatype) = schema::stated_datatype(from, original) {
+                self.admit(&datatype)?;
+            }
+            blocks.push((block, other.chosen_codec(original)));
         }
-        let tree = self.tree_mut()?;
-        let copy = tree.import(from, node);
-        for (array, number) in tree.descendants(copy).into_iter().zip(numbers) {
-            if let Some(number) = number {
-                insert_scalar(tree, array, "source", Scalar::Int(number as i128));
+        let tag = self.array_tag()?;
+        let copy = self.tree_mut()?.import(from, node);
+        for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {
+            if let Some((block, is_lent)) = block {
+                let number = self.table_mut()?.adopt(&block, is_lent, recode)?;
+                insert_scalar(self.tree_mut()?, node, "source", Scalar::Int(number as i128));
+            }
+            let tree = self.tree_mut()?;
+            if matches!(tree.tag(node), Some(schema::TAG | schema::OLD_TAG)) {
+                tree.set_tag(node, Some(tag));
             }
         }
         Ok(copy)

@@ -3,10 +3,12 @@
 mod arrays;
 mod blocks;
 mod external;
+mod mapped;
 mod pieces;
 mod plan;
 mod save;
 mod source;
+mod standard;
 mod stream;
 mod write;
 
@@ -27,9 +29,6 @@ use crate::storage::Bytes;
 use crate::tree::{NodeId, Scalar, Tree};
 use crate::{ErrorKind, Result};
 
-/// The version of the standard that new files declare.
-const STANDARD_VERSION: &str = "1.6.0";
-
 /// A file in use. Each part is parsed when it is first needed.
 ///
 /// Any number of threads may read one file. Changes stay in memory until [`File::save`].
@@ -40,6 +39,8 @@ pub struct File {
     document: OnceLock<Result<Document>>,
     table: OnceLock<Result<blocks::Table>>,
     externals: external::Externals,
+    /// Whether it has left the standard that its source declares for the latest.
+    is_upgraded: bool,
     /// Where decompressed blocks are kept. Set it before the first use of a block.
     pub limits: DecodeLimits,
     /// How the file is written.
@@ -85,11 +86,6 @@ impl File {
         let scan =
             |source: &Source| shared(self.framing.get_or_init(|| Framing::scan(source.bytes())));
         self.source.as_ref().map(scan).transpose()
-    }
-
-    /// The version of the standard that the file follows.
-    pub fn standard_version(&self) -> Result<&str> {
-        Ok(self.framing()?.and_then(|f| f.standard_version.as_deref()).unwrap_or(STANDARD_VERSION))
     }
 
     #[inline]

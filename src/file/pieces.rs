@@ -36,7 +36,7 @@ impl File {
             let cause = "an array that is written in pieces has no offset and no strides";
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
-        let tag = schema::tag_for(form, self.standard_version()?);
+        let tag = self.admit(&form.datatype)?;
         self.tree()?;
         let number = self.append_block(block, false)?;
         let tree = self.tree_mut()?;

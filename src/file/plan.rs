@@ -1,11 +1,13 @@
 //! Decides which blocks a write holds, in what order, and what the tree must then say.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::File;
+use super::save::follow_links;
 use crate::block::{Block, Outgoing};
 use crate::schema::ndarray::{Source, source};
 use crate::storage::Bytes;
@@ -85,6 +87,17 @@ impl File {
         Ok(plan)
     }
 
+    /// Whether a file at `target` has the same neighbours as the source, through links or not.
+    fn is_beside(&self, target: &Path) -> bool {
+        let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        let folders = |path: &Path| folder(path).zip(folder(&follow_links(path)?));
+        let own = self.source().and_then(|source| folders(source.path()?));
+        let is_special = target.metadata().is_ok_and(|metadata| !metadata.is_file());
+        own.zip(folders(target))
+            .is_some_and(|(own, new)| new == own || new == (own.0.clone(), own.0))
+            && !is_special
+    }
+
     /// Brings in the external blocks that a file at `target` would no longer find.
     fn embed_externals(
         &self,
@@ -92,8 +105,7 @@ impl File {
         target: Option<&Path>,
         plan: &mut Plan,
     ) -> Result<()> {
-        let real_folder =
-            |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        let stays_beside = LazyCell::new(|| target.is_some_and(|target| self.is_beside(target)));
         let mut embedded = HashMap::default();
         for &(node, source) in arrays {
             let Source::External(name) = source else { continue };
@@ -110,11 +122,9 @@ impl File {
                 }
                 Err(error) => return Err(error.at(format_args!("external block {name:?}"))),
             };
-            let stays_beside = target.is_some_and(|target| {
-                real_folder(target) == self.source().and_then(|source| real_folder(source.path()?))
-                    && target.canonicalize().ok().as_ref() != Some(&path)
-            });
-            if self.options.embed_external || !stays_beside {
+            let is_replaced =
+                || target.and_then(|it| it.canonicalize().ok()).as_ref() == Some(&path);
+            if self.options.embed_external || !*stays_beside || is_replaced() {
                 let block = self.external_block(name)?;
                 let number = *embedded.entry(path).or_insert_with(|| plan.push(block.into()));
                 plan.sources.insert(node, number);

@@ -49,8 +49,10 @@ impl Replacement {
         let mut options = fs::OpenOptions::new();
         // The old file's permissions may be narrower than the default.
         options.read(true).write(true).mode(if old.is_some() { 0o600 } else { 0o666 });
-        let (file, name) = match options.clone().custom_flags(libc::O_TMPFILE).open(folder(&target))
-        {
+        // Only through /proc can an unnamed file be given a name.
+        let unnamed = fs::metadata("/proc/self/fd")
+            .and_then(|_| options.clone().custom_flags(libc::O_TMPFILE).open(folder(&target)));
+        let (file, name) = match unnamed {
             Ok(file) => (file, None),
             Err(_) => {
                 let (file, name) =
@@ -107,7 +109,7 @@ fn beside<T>(
 
 /// Where `path` leads, though nothing may be there yet. `None` if it stands for an open
 /// descriptor, as `/dev/stdout` does: a rename would not reach that.
-fn follow_links(path: &Path) -> Option<PathBuf> {
+pub(super) fn follow_links(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     // A loop of links has already failed to open.
     while let Ok(next) = path.read_link() {

@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::io::Read;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::mapped::{self, Identity, Mapped};
+use crate::Result;
 use crate::storage::Bytes;
-use crate::sys::Mapping;
-use crate::{ErrorKind, Result};
 
 /// Up to this size, reading a file is quicker than mapping it.
 const LARGEST_READ: u64 = 64 << 10;
@@ -17,18 +17,11 @@ const LARGEST_READ: u64 = 64 << 10;
 #[derive(Clone, Debug)]
 pub struct Source {
     bytes: Bytes,
-    /// The mapping behind `bytes`, and its file as it was then.
-    mapped: Option<(Arc<Mapping>, fs::Metadata)>,
+    mapped: Option<Arc<Mapped>>,
+    /// The regular file that they are from.
+    identity: Option<Identity>,
     path: Option<PathBuf>,
     is_lent: bool,
-}
-
-struct SharedMapping(Arc<Mapping>);
-
-impl AsRef<[u8]> for SharedMapping {
-    fn as_ref(&self) -> &[u8] {
-        self.0.as_ref().as_ref()
-    }
 }
 
 impl Source {
@@ -46,17 +39,23 @@ impl Source {
     pub fn from_regular_file(file: &fs::File, offset: u64) -> Result<Option<Self>> {
         let metadata = file.metadata()?;
         let size = metadata.len().saturating_sub(offset);
-        if !metadata.is_file() {
-            Ok(None)
+        let source = if !metadata.is_file() {
+            return Ok(None);
         } else if size <= LARGEST_READ {
             let mut bytes = vec![0; size as usize];
             file.read_exact_at(&mut bytes, offset)?;
-            Ok(Some(Self::from_bytes(bytes.into())))
+            Self::from_bytes(bytes.into())
         } else {
-            let mapping = Arc::new(Mapping::new(file, offset)?);
-            let bytes = Bytes::from_owner(SharedMapping(mapping.clone()));
-            Ok(Some(Self { mapped: Some((mapping, metadata)), ..Self::from_bytes(bytes) }))
-        }
+            let mapped = mapped::map(file, &metadata, offset)?;
+            Self { mapped: Some(mapped.clone()), ..Self::from_bytes(mapped.bytes()) }
+        };
+        Ok(Some(Self { identity: Some(mapped::identity(&metadata)), ..source }))
+    }
+
+    /// As [`Source::from_regular_file`], for a file that its owner may reuse once this is dropped.
+    pub fn from_lent_file(file: &fs::File, offset: u64) -> Result<Option<Self>> {
+        let lend = |source: Self| Self { is_lent: source.mapped.is_some(), ..source };
+        Ok(Self::from_regular_file(file, offset)?.map(lend))
     }
 
     /// Reads `stream` to its end, unless its start already shows that it is not ASDF.
@@ -71,7 +70,7 @@ impl Source {
 
     /// Takes bytes in memory.
     pub fn from_bytes(bytes: Bytes) -> Self {
-        Self { bytes, mapped: None, path: None, is_lent: false }
+        Self { bytes, mapped: None, identity: None, path: None, is_lent: false }
     }
 
     /// Takes bytes whose owner wants them back when the file is dropped. Other files get copies.
@@ -98,8 +97,8 @@ impl Source {
 
     /// Takes `bytes` out of resident memory, if they are mapped from this source. They stay valid.
     pub fn evict(&self, bytes: &[u8]) {
-        if let Some((mapping, _)) = &self.mapped {
-            mapping.evict(bytes);
+        if let Some(mapped) = &self.mapped {
+            mapped.mapping.evict(bytes);
         }
     }
 
@@ -107,18 +106,13 @@ impl Source {
         self.is_lent
     }
 
+    /// Whether the bytes are from the file that `metadata` describes.
+    pub fn is_from(&self, metadata: &fs::Metadata) -> bool {
+        self.identity == Some(mapped::identity(metadata))
+    }
+
     /// Gets ready for `target` to be written in place, in case it is the file that is mapped.
     pub fn release(&self, target: &fs::Metadata) -> Result<()> {
-        match &self.mapped {
-            Some((mapping, own)) if (own.dev(), own.ino()) == (target.dev(), target.ino()) => {
-                if target.len() < own.len() {
-                    let cause =
-                        "the open file was cut short from outside; write to it by path instead";
-                    return Err(ErrorKind::Truncated.because(cause));
-                }
-                Ok(mapping.detach()?)
-            }
-            _ => Ok(()),
-        }
+        mapped::release(target, &[&self.bytes])
     }
 }

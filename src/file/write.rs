@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::plan::Plan;
 use super::{File, Replacement};
+use crate::block::Block;
 use crate::schema::has_tag;
 use crate::schema::software::Software;
 use crate::storage::Sink;
@@ -13,7 +14,7 @@ use crate::{Result, block};
 /// What to write for a tree with nothing in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EmptyTree {
-    /// No tree; and no bytes at all, unless there are blocks.
+    /// No tree; and no bytes at all, unless there are blocks. Only new files come out so.
     Nothing,
     /// The header lines, but no tree.
     HeaderOnly,
@@ -70,8 +71,22 @@ impl File {
 
     /// Writes the file to `sink`.
     pub fn write_to(&mut self, sink: &mut dyn Sink) -> Result<()> {
-        let (head, blocks) = self.prepare(None)?;
+        let (head, mut blocks) = self.prepare(None)?;
+        // Whatever follows a streamed block would be read as more of its rows.
+        if let Some(last) = blocks.last_mut().filter(|last| last.block.is_streamed())
+            && !sink.ends_with_output()
+        {
+            last.block = Block::new(last.block.stored_bytes()).into();
+        }
         self.send(&head, &blocks, sink)
+    }
+
+    /// Gets ready for `target` to be written in place, in case the tree or a block is mapped
+    /// from it.
+    pub fn release(&self, target: &std::fs::Metadata) -> Result<()> {
+        self.source().map_or(Ok(()), |source| source.release(target))?;
+        let blocks: Vec<_> = self.blocks()?.filter_map(|it| it.block.stored().ok()).collect();
+        super::mapped::release(target, &blocks)
     }
 
     /// Writes the file to memory.
@@ -84,12 +99,18 @@ impl File {
     pub fn prepare(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Vec<block::Outgoing>)> {
         let tree = self.tree()?;
         let is_empty = tree.kind(tree.root()) == Kind::Mapping && tree.len(tree.root()) == 0;
-        let has_tree = !is_empty || self.options.empty_tree == EmptyTree::Tree;
+        let empty_tree = match (self.options.empty_tree, self.framing()?) {
+            // An ASDF file that is saved stays one.
+            (EmptyTree::Nothing, Some(read)) if read.tree.is_some() => EmptyTree::Tree,
+            (EmptyTree::Nothing, Some(_)) => EmptyTree::HeaderOnly,
+            (wanted, _) => wanted,
+        };
+        let has_tree = !is_empty || empty_tree == EmptyTree::Tree;
         if has_tree && self.options.sign {
             self.sign()?;
         }
         let Plan { blocks, sources } = self.plan(target)?;
-        if !has_tree && blocks.is_empty() && self.options.empty_tree == EmptyTree::Nothing {
+        if !has_tree && blocks.is_empty() && empty_tree == EmptyTree::Nothing {
             return Ok((Vec::new(), blocks));
         }
         let mut head = format!("#ASDF 1.0.0\n#ASDF_STANDARD {}\n", self.standard_version()?);

@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         if self.block.ready().is_none() {
             self.block.check()?;
         }
-        self.layout.check(self.block.data_size())
+        self.layout.check(self.block.data_size()).map_err(|error| self.block.locate(error))
     }
 
     /// Checks a read of the tile of `shape` at `origin`, as `to` or else as the array's own type.

@@ -5,6 +5,9 @@ use crate::ndarray::{ByteOrder, Datatype, Field, MAX_DIMENSIONS};
 use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{ErrorKind, Result};
 
+/// A name counts as one more field for each this many bytes.
+const NAME_BYTES_PER_FIELD: usize = 256;
+
 /// Reads a datatype whose fields default to `byteorder`.
 pub fn read(tree: &Tree, node: NodeId, byteorder: ByteOrder) -> Result<Datatype> {
     Reading { tree, fields: 0 }.datatype(node, byteorder, 0)
@@ -46,8 +49,12 @@ impl Reading<'_> {
         let datatype = if is_bare { node } else { required(tree, node, "datatype")? };
         let byteorder =
             tree.get(node, "byteorder").map_or(Ok(byteorder), |n| read_byteorder(tree, n))?;
+        let name = tree.get(node, "name").map(|name| text(tree, name)).transpose()?;
+        // Through an alias, every field could have a copy of one enormous name.
+        self.fields += name.map_or(0, str::len) / NAME_BYTES_PER_FIELD;
+        check_record_limits(0, self.fields)?;
         Ok(Field {
-            name: tree.get(node, "name").map(|name| text(tree, name)).transpose()?.map(Into::into),
+            name: name.map(Into::into),
             datatype: self.datatype(datatype, byteorder, depth)?,
             byteorder,
             shape: tree

@@ -25,7 +25,12 @@ pub fn has_tag(tree: &Tree, node: NodeId, name: &str) -> bool {
 /// The error for a node that is not what its schema asks for.
 #[cold]
 pub fn invalid(tree: &Tree, node: NodeId, cause: impl std::fmt::Display) -> Error {
-    let error = ErrorKind::Schema.because(cause);
+    located(tree, node, ErrorKind::Schema.because(cause))
+}
+
+/// Puts the path of `node`, if it has one, before the error's message.
+#[cold]
+pub fn located(tree: &Tree, node: NodeId, error: Error) -> Error {
     match tree.path_of(node, true) {
         Some(path) => error.at(path),
         None => error,

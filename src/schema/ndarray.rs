@@ -3,7 +3,7 @@
 use super::datatype::{self, read_axes, read_byteorder};
 use super::{has_tag, inline, insert_integers, insert_scalar, integer, invalid, items, required};
 use crate::Result;
-use crate::ndarray::{Array, ByteOrder, Datatype, Form, Number, Numeric, element_count};
+use crate::ndarray::{Array, ByteOrder, Datatype, Form, Numeric, element_count};
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 
 /// The tag of standard 1.6.0 and later.
@@ -90,6 +90,21 @@ pub fn read_inline(tree: &Tree, node: NodeId) -> Result<Array> {
     inline::read(tree, data, datatype.transpose()?.map(|d| d.in_host_order()), shape)
 }
 
+/// The datatype of the array at `node`, if it is one and states a valid type.
+pub fn stated_datatype(tree: &Tree, node: NodeId) -> Option<Datatype> {
+    let stated = tree.get(node, "datatype").filter(|_| is_array(tree, node))?;
+    datatype::read(tree, stated, ByteOrder::HOST).ok()
+}
+
+/// Whether the inline array at `node` states another `shape` than its data has.
+pub fn contradicts(tree: &Tree, node: NodeId, shape: &[u64]) -> bool {
+    let differs = |(&axis, &length): (&NodeId, &u64)| {
+        tree.text(axis) != Some("*") && integer(tree, axis) != Ok(length)
+    };
+    let stated = tree.get(node, "shape").map(|axes| tree.items(axes));
+    stated.is_some_and(|axes| axes.len() != shape.len() || axes.iter().zip(shape).any(differs))
+}
+
 /// Reads a `mask` that is one value.
 pub fn read_sentinel(tree: &Tree, node: NodeId) -> Result<Numeric> {
     inline::read_number(tree, node)?
@@ -103,12 +118,6 @@ pub fn write_sentinel(tree: &mut Tree, sentinel: Numeric) -> NodeId {
         Numeric::Float(value) => tree.add_scalar(Scalar::Float(value)),
         Numeric::Complex(value) => inline::write_complex(tree, value),
     }
-}
-
-/// The tag under which readers of `standard` know an array of this form.
-pub fn tag_for(form: &Form, standard: &str) -> &'static str {
-    let is_old = crate::version::is_before(standard, [1, 6, 0]);
-    if is_old && !form.datatype.contains(Number::Float16) { OLD_TAG } else { TAG }
 }
 
 /// Makes an untagged node for an array in block `source`.
@@ -130,6 +139,7 @@ pub fn write_form(tree: &mut Tree, form: &Form, source: usize) -> NodeId {
 /// Makes an untagged node that holds the elements of an array with at least one axis.
 pub fn write_inline(tree: &mut Tree, array: &Array) -> Result<NodeId> {
     let datatype = array.form.datatype.in_host_order();
+    inline::check_size(&datatype, &array.form.shape)?;
     let data = inline::write(tree, &datatype, &array.form.shape, &array.read_bytes()?)?;
     let node = with_data(tree, data, &datatype);
     insert_integers(tree, node, "shape", &array.form.shape);

@@ -37,9 +37,14 @@ impl Mapping {
         }
     }
 
+    /// Whether the pages are private copies.
+    pub fn is_detached(&self) -> bool {
+        *self.is_detached.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Swaps the pages for private copies, so that the file may then be overwritten.
     pub fn detach(&self) -> io::Result<()> {
-        *self.is_detached.write().unwrap_or_else(PoisonError::into_inner) = true;
+        let mut is_detached = self.is_detached.write().unwrap_or_else(PoisonError::into_inner);
         let lead = self.map.as_ptr().addr() % super::page_size();
         let size = lead + self.map.len();
         let mut copy = MmapOptions::new().len(size).map_anon()?;
@@ -55,6 +60,7 @@ impl Mapping {
         }
         // Its pages have moved, and will be unmapped with `self`.
         std::mem::forget(copy);
+        *is_detached = true;
         Ok(())
     }
 }

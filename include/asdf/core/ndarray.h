@@ -105,7 +105,7 @@ ASDF_EXPORT bool asdf_is_ndarray(asdf_file_t *file, const char *path);
 ASDF_EXPORT bool asdf_value_is_ndarray(asdf_value_t *value);
 
 /// Reads an array at `path`. The caller releases it with `asdf_ndarray_destroy`. It may outlive
-/// the file, unless that was opened from memory.
+/// the file, unless that was opened from memory or from a stream.
 ASDF_EXPORT
 asdf_value_err_t asdf_get_ndarray(asdf_file_t *file,
                                   const char *path,

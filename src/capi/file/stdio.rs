@@ -43,6 +43,14 @@ impl Stream {
         self.file.as_ref()?.0.metadata().ok()
     }
 
+    /// Ends the file behind the stream after what was written and flushed.
+    pub fn truncate(&self) -> Result<()> {
+        match &self.file {
+            Some((file, start)) if self.can_patch() => Ok(file.set_len(start + self.written)?),
+            _ => Ok(()),
+        }
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         // SAFETY: the stream is open.
         succeeded(unsafe { libc::fflush(self.fp) } == 0)
@@ -62,7 +70,7 @@ pub unsafe fn source_of_stream(fp: NonNull<FILE>, name: Option<&Path>) -> Result
     let mut stream = unsafe { Stream::new(fp) };
     let (mut source, mut own_name) = (None, None);
     if let Some((file, start)) = &stream.file {
-        source = Source::from_regular_file(file, *start)?;
+        source = Source::from_lent_file(file, *start)?;
         own_name =
             name.is_none().then(|| fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())));
     }
@@ -108,6 +116,11 @@ impl Sink for Stream {
         };
         self.metadata().is_some_and(|metadata| metadata.is_file())
             && self.file.as_ref().is_some_and(|(file, _)| !appends(file))
+    }
+
+    fn ends_with_output(&self) -> bool {
+        let start = self.file.as_ref().map_or(0, |(_, start)| *start);
+        !self.can_patch() || self.metadata().is_none_or(|old| old.len() <= start + self.written)
     }
 
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {

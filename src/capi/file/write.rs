@@ -54,6 +54,7 @@ pub extern "C" fn asdf_write_to_file(file: Ref<asdf_file_t>, filename: Text) -> 
 }
 
 /// Writes the file to a stream, from its position, and flushes it. The stream stays the caller's.
+/// If it leads to the file that was opened, that ends where the output does.
 ///
 /// Returns 0, or -1 with the file's error set.
 #[unsafe(no_mangle)]
@@ -61,11 +62,12 @@ pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE)
     write(file, |file| {
         // SAFETY: C vouches for its stream.
         let mut stream = unsafe { Stream::new(NonNull::new(fp).ok_or_else(|| null("fp"))?) };
-        if let Some((source, target)) = file.source().zip(stream.metadata()) {
-            source.release(&target)?;
-        }
+        let target = stream.metadata();
+        target.as_ref().map_or(Ok(()), |target| file.release(target))?;
         file.write_to(&mut stream)?;
-        stream.flush()
+        stream.flush()?;
+        let is_source = file.source().zip(target).is_some_and(|(source, it)| source.is_from(&it));
+        if is_source { stream.truncate() } else { Ok(()) }
     })
 }
 
@@ -101,23 +103,31 @@ pub unsafe extern "C" fn asdf_write_to_mem(
         let start = buf.cast::<u8>();
         let is_source = source
             .is_some_and(|s| s.start < start.wrapping_add(room) && start.cast_const() < s.end);
-        let staged = is_source.then(|| file.to_bytes()).transpose()?;
-        if staged.as_ref().is_some_and(|staged| staged.len() <= room) {
+        let mut staged = None;
+        if is_source {
+            let mut copy = Malloced::new(room)?;
+            fill(file, copy.as_mut())?;
             file.copy_lent_blocks()?;
-            has_ended_loan = true;
+            (staged, has_ended_loan) = (Some(copy), true);
         }
         // SAFETY: C vouches for the room, and the file no longer reads from it.
         let bytes = unsafe { std::slice::from_raw_parts_mut(start, room) };
-        let mut sink = Memory { bytes, length: 0 };
         match staged {
-            Some(staged) => sink.write(&staged)?,
-            None => file.write_to(&mut sink)?,
+            Some(staged) => bytes.copy_from_slice(staged.as_ref()),
+            None => fill(file, bytes)?,
         }
-        sink.bytes[sink.length..].fill(0);
         Ok(())
     });
     file.filter(|_| has_ended_loan).inspect(|file| file.end_loan());
     status
+}
+
+/// Writes the file to `bytes`, and zeroes what it leaves of them.
+fn fill(file: &mut File, bytes: &mut [u8]) -> Result<()> {
+    let mut sink = Memory { bytes, length: 0 };
+    file.write_to(&mut sink)?;
+    sink.bytes[sink.length..].fill(0);
+    Ok(())
 }
 
 /// Memory as a sink.
@@ -127,16 +137,23 @@ struct Memory<B> {
 }
 
 trait Room: AsMut<[u8]> {
+    /// Whether it is cut to the size of the output.
+    const SHRINKS: bool;
+
     fn grow(&mut self, size: usize) -> Result<()>;
 }
 
 impl Room for Malloced {
+    const SHRINKS: bool = true;
+
     fn grow(&mut self, size: usize) -> Result<()> {
         self.resize(size + size / 4)
     }
 }
 
 impl Room for &mut [u8] {
+    const SHRINKS: bool = false;
+
     fn grow(&mut self, _: usize) -> Result<()> {
         Err(ErrorKind::OverLimit
             .because(format_args!("the file does not fit in {} bytes", self.len())))
@@ -160,6 +177,10 @@ impl<B: Room> Sink for Memory<B> {
 
     fn can_patch(&self) -> bool {
         true
+    }
+
+    fn ends_with_output(&self) -> bool {
+        B::SHRINKS
     }
 
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {

@@ -10,10 +10,11 @@ use crate::tree::{Kind, NodeId, Scalar, Tree};
 pub fn shape(tree: &Tree, data: NodeId, datatype: Option<&Datatype>) -> Result<Vec<u64>> {
     let firsts = std::iter::successors(Some(data), |&list| tree.items(list).first().copied());
     let lists = firsts.take_while(|&node| tree.kind(node) == Kind::Sequence);
+    let inner = datatype.map_or(0, levels);
     let mut shape: Vec<_> =
-        lists.take(2 * MAX_DIMENSIONS).map(|list| tree.len(list) as u64).collect();
+        lists.take(MAX_DIMENSIONS + 1 + inner).map(|list| tree.len(list) as u64).collect();
     if shape.last() != Some(&0) {
-        shape.truncate(shape.len().saturating_sub(datatype.map_or(0, levels)));
+        shape.truncate(shape.len().saturating_sub(inner));
     }
     check_dimensions(shape.len())?;
     Ok(shape)

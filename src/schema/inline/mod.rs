@@ -7,4 +7,4 @@ mod write;
 
 pub(super) use complex::write as write_complex;
 pub(super) use read::{read, read_number};
-pub(super) use write::write;
+pub(super) use write::{check_size, write};

@@ -14,6 +14,7 @@ const MAX_REPEATED_VALUES: u64 = 1 << 22;
 /// How many bytes an array may have beyond [`BYTES_PER_NODE`] for each node of the tree.
 const MAX_PADDING: u64 = 256 << 20;
 const BYTES_PER_NODE: u64 = 1024;
+const BYTES_PER_STEP: u64 = 128;
 
 /// Reads the lists at `data`, inferring what is not given.
 pub fn read(
@@ -26,7 +27,10 @@ pub fn read(
     // Below an empty list the data cannot tell the shape. Elsewhere it wins: people add elements
     // by hand and leave `shape` as it was.
     let is_empty = found.last() == Some(&0);
-    let shape = shape.filter(|shape| is_empty && shape.starts_with(&found)).unwrap_or(found);
+    let is_record = matches!(datatype, Some(Datatype::Record(_)));
+    let agrees =
+        |shape: &Vec<u64>| shape.starts_with(&found) || is_record && found.starts_with(shape);
+    let shape = shape.filter(|shape| is_empty && agrees(shape)).unwrap_or(found);
     let form = Form::packed(datatype.map_or_else(|| infer::datatype(tree, data), Ok)?, shape);
 
     let nodes = tree.node_count() as u64;
@@ -36,7 +40,9 @@ pub fn read(
     {
         return Err(too_large());
     }
-    let out = Vec::with_capacity(form.packed_size() as usize);
+    let mut out = Vec::new();
+    out.try_reserve_exact(form.packed_size() as usize)
+        .map_err(|error| ErrorKind::OutOfMemory.because(error))?;
     let mut packer = Packer { tree, out, steps, nulls: Vec::new() };
     packer.lists(data, &form.shape, &form.datatype)?;
 
@@ -96,8 +102,13 @@ impl<'a> Packer<'a> {
                 format_args!("expected {length} items, not {}", items.len()),
             ));
         }
-        self.steps = self.steps.checked_sub(length).ok_or_else(too_large)?;
+        self.spend(length)?;
         Ok(items)
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<()> {
+        self.steps = self.steps.checked_sub(steps).ok_or_else(too_large)?;
+        Ok(())
     }
 
     fn lists(&mut self, node: NodeId, shape: &[u64], datatype: &Datatype) -> Result<()> {
@@ -138,6 +149,8 @@ impl<'a> Packer<'a> {
     }
 
     fn number<T: Element>(&mut self, node: NodeId) -> Result<()> {
+        // Each use of an alias parses its text again, however long that is.
+        self.spend(self.tree.text(node).map_or(0, |text| text.len() as u64 / BYTES_PER_STEP))?;
         let value = match read_number(self.tree, node)? {
             Some(number) => number.to_element::<T>(),
             None if self.tree.scalar(node) == Some(Scalar::Null) => {

@@ -7,6 +7,25 @@ use crate::ndarray::{Datatype, Element, Number, with_element};
 use crate::tree::{NodeId, Scalar, Style, Tree};
 use crate::{ErrorKind, Result};
 
+/// The most values and lists that are made for one array.
+const MAX_NODES: u64 = 100_000_000;
+
+/// Refuses an array whose lists would not fit in memory. Even one without bytes can have many.
+pub fn check_size(datatype: &Datatype, shape: &[u64]) -> Result<()> {
+    if node_count(datatype, shape) <= MAX_NODES {
+        return Ok(());
+    }
+    let cause = format_args!("at most {MAX_NODES} values and lists are written inline");
+    Err(ErrorKind::OverLimit.because(cause))
+}
+
+fn node_count(datatype: &Datatype, shape: &[u64]) -> u64 {
+    let fields = if let Datatype::Record(fields) = datatype { &fields[..] } else { &[] };
+    let parts = fields.iter().map(|field| node_count(&field.datatype, &field.shape));
+    let element = parts.fold(1, u64::saturating_add);
+    shape.iter().rev().fold(element, |item, &length| item.saturating_mul(length).saturating_add(1))
+}
+
 /// Makes the lists for `bytes`.
 pub fn write(
     tree: &mut Tree,

@@ -9,9 +9,8 @@ use crate::capi::heap::{Malloced, duplicate, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text, slice};
 use crate::capi::types::asdf_array_storage_t::*;
 use crate::capi::types::*;
-use crate::capi::value::store::edit_tree;
 use crate::codec::Codec;
-use crate::file::Placement;
+use crate::file::{File, Placement};
 use crate::log::Level;
 use crate::ndarray::{Array, Form, element_count};
 use crate::schema::ndarray as schema;
@@ -37,6 +36,14 @@ impl Builtin for asdf_ndarray_t {
         let (tree, mut private) = (file.tree()?, Private::new(file.array_at(node)?, Some(origin)));
         if schema::source(tree, node).is_none() {
             private.choices.set_storage(ASDF_ARRAY_STORAGE_INLINE);
+            let shape = &private.array.form.shape;
+            if schema::contradicts(tree, node, shape) {
+                let cause = format_args!("the data has shape {shape:?}, which overrules `shape`");
+                let warning = crate::schema::invalid(tree, node, cause);
+                value.file.diagnostics.log(Level::Warn, format_args!("{warning}"));
+            }
+        } else if let Some(codec) = file.chosen_codec(node) {
+            private.choices.set_compressor(Ok(codec));
         }
         // This is how a struct with no shape is written, and it reads back as one.
         let is_shapeless = private.array.form.shape == [0]
@@ -52,8 +59,8 @@ impl Builtin for asdf_ndarray_t {
     }
 
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
-        // SAFETY: the caller vouches for the struct. It is written only if it has a buffer, so it
-        // is not in read-only memory. The set has the file to itself.
+        // SAFETY: the caller vouches for the struct. It is written only if this library has done so
+        // before, so it is not in read-only memory. The set has the file to itself.
         unsafe {
             let ndarray = *this;
             let (node, buffer) = ndarray.with_private(|private| {
@@ -66,6 +73,10 @@ impl Builtin for asdf_ndarray_t {
             if let Some(buffer) = buffer {
                 (*this.cast_mut()).replace_reserved(ticket(buffer.ticket(), Choices::default()));
                 file.hold(buffer);
+            } else if let Reserved::Ticket(0, choices) = ndarray.reserved()
+                && choices != Choices::default()
+            {
+                (*this.cast_mut()).replace_reserved(null_mut());
             }
             Ok(node)
         }
@@ -147,7 +158,8 @@ unsafe fn add(
         }
         _ => {
             warn(format_args!("the array has no data, so it is written with an empty list"));
-            return add_empty(&form, file);
+            // SAFETY: the caller has the file to itself.
+            return unsafe { file.edit(|file| add_empty(&form, file)) };
         }
     };
     let storage = if file.array_storage == ASDF_ARRAY_STORAGE_DEFAULT {
@@ -176,13 +188,11 @@ unsafe fn add(
     unsafe { file.edit(|file| file.add_array(&array, placement)) }
 }
 
-fn add_empty(form: &Form, file: &asdf_file_t) -> Result<NodeId> {
-    let tag = schema::tag_for(form, file.file()?.standard_version()?);
-    edit_tree(file, |tree| {
-        let node = schema::write_empty(tree, &form.datatype);
-        tree.set_tag(node, Some(tag));
-        node
-    })
+fn add_empty(form: &Form, file: &mut File) -> Result<NodeId> {
+    let (tag, tree) = (file.admit(&form.datatype)?, file.tree_mut()?);
+    let node = schema::write_empty(tree, &form.datatype);
+    tree.set_tag(node, Some(tag));
+    Ok(node)
 }
 
 /// Whether the value at `path` is an array.
@@ -198,7 +208,7 @@ pub extern "C" fn asdf_value_is_ndarray(value: Ref<asdf_value_t>) -> bool {
 }
 
 /// Reads an array at `path`. The caller releases it with `asdf_ndarray_destroy`. It may outlive
-/// the file, unless that was opened from memory.
+/// the file, unless that was opened from memory or from a stream.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_get_ndarray(
     file: Ref<asdf_file_t>,

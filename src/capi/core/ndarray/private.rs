@@ -92,7 +92,8 @@ impl Private {
     #[inline]
     pub fn array(&self) -> Result<&Array> {
         if self.is_taken_back() {
-            let cause = "the memory that the array was read from has been closed or overwritten";
+            let cause =
+                "the memory or stream that the array was read from has been closed or overwritten";
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
         Ok(&self.array)
