@@ -5,18 +5,6 @@
 #[allow(dead_code)]
 #[path = "../../tests/tree/checks.rs"]
 mod checks;
+mod hook;
 
-use std::panic;
-
-libfuzzer_sys::fuzz_target!(
-    init: {
-        // libFuzzer's hook aborts at once, also on the panics of libyaml that become errors.
-        let abort = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !info.location().is_some_and(|place| place.file().contains("libyaml-safer")) {
-                abort(info);
-            }
-        }));
-    },
-    |text: &[u8]| checks::check_yaml(text)
-);
+libfuzzer_sys::fuzz_target!(init: hook::let_libyaml_unwind(), |text: &[u8]| checks::check_yaml(text));
