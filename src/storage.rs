@@ -33,6 +33,9 @@ pub trait Sink {
 
     /// Says that about `additional` more bytes will follow.
     fn reserve(&mut self, _additional: u64) {}
+
+    /// Says that this many more bytes of the blocks to write, as they came, have been dealt with.
+    fn advance(&mut self, _bytes: usize) {}
 }
 
 impl Sink for Vec<u8> {

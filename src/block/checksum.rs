@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use md5_many::{Md5Many, Md5State};
@@ -64,8 +65,18 @@ impl Block {
 
 /// Verifies every block, several at a time on each core.
 pub fn verify_all(blocks: &[Arc<Block>]) -> Vec<Result<Verification>> {
+    verify_all_reporting(blocks, &|_, _| {})
+}
+
+/// As [`verify_all`]; `progress` gets the stored bytes hashed and in all.
+pub fn verify_all_reporting(
+    blocks: &[Arc<Block>],
+    progress: &(dyn Fn(u64, u64) + Sync),
+) -> Vec<Result<Verification>> {
     let stored: Vec<_> = blocks.iter().map(|block| block.stored().unwrap_or_default()).collect();
-    let digests = digests(&stored, parallel::threads());
+    let (done, total) = (AtomicU64::new(0), stored.iter().map(|it| it.len() as u64).sum());
+    let advance = |bytes| progress(done.fetch_add(bytes, Relaxed) + bytes, total);
+    let digests = digests_reporting(&stored, parallel::threads(), &advance);
     let judge =
         |(block, digest): (&Arc<Block>, Digest)| block.stored().and_then(|_| block.judge(digest));
     let needs_decoding = |(block, digest): &(&Arc<Block>, Digest)| {
@@ -82,6 +93,12 @@ pub fn verify_all(blocks: &[Arc<Block>]) -> Vec<Result<Verification>> {
 
 /// The digest of each input, with the work cut to suit this many threads.
 pub(super) fn digests(inputs: &[&[u8]], threads: usize) -> Vec<Digest> {
+    digests_reporting(inputs, threads, &|_| {})
+}
+
+/// As [`digests`]; `advance` hears of each further count of bytes that is done.
+fn digests_reporting(inputs: &[&[u8]], threads: usize, advance: &(dyn Fn(u64) + Sync)) -> Vec<Digest> {
+    const STEP: usize = 16 << 20;
     let hasher = Md5Many::new();
     // Inputs of like size share a pass, and the longest passes start first.
     let mut order: Vec<usize> = (0..inputs.len()).collect();
@@ -94,7 +111,14 @@ pub(super) fn digests(inputs: &[&[u8]], threads: usize) -> Vec<Digest> {
         let share = inputs.len().div_ceil(threads.max(1)).min(2 * hasher.lanes());
         let passes = sorted.chunks(share).zip(sorted_digests.chunks_mut(share));
         let _never_fails = parallel::for_each(passes, |(inputs, digests)| {
-            hasher.hash_many(inputs, digests);
+            let (mut states, mut rests) = (vec![Md5State::new(); inputs.len()], inputs.to_vec());
+            while !rests[0].is_empty() {
+                let steps: Vec<_> =
+                    rests.iter_mut().filter_map(|it| it.split_off(..it.len().min(STEP))).collect();
+                hasher.update_many(&mut states, &steps);
+                advance(steps.iter().map(|step| step.len() as u64).sum());
+            }
+            hasher.finalize_many(&states, digests);
             Ok(())
         });
     }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use checksum::{Verification, verify_all};
+pub use checksum::{Verification, verify_all, verify_all_reporting};
 pub use decoded::DecodeLimits;
 use decoded::Decoded;
 pub use header::{Header, MAGIC};
@@ -44,6 +44,7 @@ pub struct Block {
 }
 
 /// Where in which file a block was found.
+#[derive(Clone)]
 struct Origin {
     number: usize,
     offset: usize,
@@ -107,6 +108,11 @@ impl Block {
         copy.extend_from_slice(stored);
         let (is_fresh, padding) = (self.is_fresh, self.padding);
         Ok(Self { is_fresh, padding, ..Self::with_header(self.header, copy.into()) })
+    }
+
+    /// The same block over the same stored bytes. What is decoded through it goes with it.
+    pub(crate) fn twin(&self) -> Self {
+        Self { origin: self.origin.clone(), ..Self::with_header(self.header, self.stored.clone()) }
     }
 
     /// The header as it was read. That of a new block has no checksum.

@@ -212,7 +212,10 @@ impl Run<'_> {
                 _ => {
                     let outgoing = &blocks[index];
                     let mut writer = self.begin(outgoing)?;
-                    outgoing.block.visit(|bytes| writer.write(self.sink, bytes))?;
+                    outgoing.block.visit(|bytes| {
+                        self.sink.advance(bytes.len());
+                        writer.write(self.sink, bytes)
+                    })?;
                     writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
                 }
             }
@@ -226,6 +229,7 @@ impl Run<'_> {
         }
         stored.chunks(COPY_PIECE).try_for_each(|piece| {
             sys::map_ahead(piece);
+            self.sink.advance(piece.len());
             self.sink.write(piece)
         })
     }
@@ -233,6 +237,7 @@ impl Run<'_> {
     fn push(&mut self, outgoing: &Outgoing, encoded: &Encoded) -> Result<()> {
         let mut writer = self.open.take().map_or_else(|| self.begin(outgoing), Ok)?;
         writer.push(self.sink, encoded)?;
+        self.sink.advance(encoded.piece.bytes().len());
         if encoded.piece.is_last {
             writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
         } else {

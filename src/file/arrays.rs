@@ -48,7 +48,7 @@ impl File {
         Ok(array)
     }
 
-    fn unmasked_array_at(&self, node: NodeId) -> Result<Array> {
+    pub(super) fn unmasked_array_at(&self, node: NodeId) -> Result<Array> {
         let tree = self.tree()?;
         // Other errors name the very node that is wrong.
         let locate = |error: Error| match error.kind() {

@@ -107,6 +107,11 @@ impl File {
         Ok(self.table()?.damage.as_ref())
     }
 
+    /// Fails with that damage, if there is any.
+    pub fn check_whole(&self) -> Result<()> {
+        self.damage()?.cloned().map_or(Ok(()), Err)
+    }
+
     /// One block, with how it will be written.
     pub fn block(&self, number: usize) -> Result<&Outgoing> {
         Ok(&self.table()?.entry(number)?.outgoing)

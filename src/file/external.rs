@@ -17,7 +17,7 @@ pub(super) struct Externals(RwLock<HashMap<String, (Arc<Block>, Source)>>);
 
 impl File {
     /// The real path of the file that the URI `name` refers to.
-    pub(super) fn external_path(&self, name: &str) -> Result<PathBuf> {
+    pub fn external_path(&self, name: &str) -> Result<PathBuf> {
         let refuse = |cause| Err(ErrorKind::InvalidArgument.because(cause));
         if name.split('/').next().is_some_and(|first| first.contains(':')) {
             return refuse("refused, because it is a URL");

@@ -6,6 +6,7 @@ mod external;
 mod mapped;
 mod pieces;
 mod plan;
+mod repack;
 mod save;
 mod source;
 mod standard;
@@ -17,6 +18,7 @@ use std::sync::OnceLock;
 
 pub use arrays::Placement;
 pub use pieces::PieceWriter;
+pub use repack::{Arrays, MAX_INLINED_VALUES, Repack};
 pub use save::Replacement;
 pub use source::Source;
 pub use stream::Appender;

@@ -13,6 +13,7 @@ mod swap;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod values;
 mod view;
 
 pub use array::{Array, Form, Mask, Numeric};
@@ -22,4 +23,5 @@ pub use element::{Bool8, Element};
 pub use layout::{Layout, MAX_DIMENSIONS, element_count};
 pub use order::Order;
 pub use read::{Fit, Reader, TileRead};
+pub use values::{Value, Values};
 pub use view::Slice;

@@ -11,6 +11,10 @@ pub const TAG: &str = "tag:stsci.edu:asdf/core/ndarray-1.1.0";
 /// The tag of earlier standards. It has no `float16`.
 pub const OLD_TAG: &str = "tag:stsci.edu:asdf/core/ndarray-1.0.0";
 
+/// The keys of an array's node that give its elements, in the order in which they are written.
+pub const STORAGE_KEYS: &[&str] =
+    &["source", "data", "datatype", "shape", "byteorder", "offset", "strides", "mask"];
+
 /// The block that an array's `source` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source<'a> {
@@ -23,6 +27,11 @@ pub enum Source<'a> {
 /// Whether the node is tagged as an array.
 pub fn is_array(tree: &Tree, node: NodeId) -> bool {
     has_tag(tree, node, "core/ndarray")
+}
+
+/// Whether the node is an array, by its tag or by its keys.
+pub fn describes_array(tree: &Tree, node: NodeId) -> bool {
+    tree.kind(node) != Kind::Scalar && (is_array(tree, node) || source(tree, node).is_some())
 }
 
 /// The block that `node` refers to, if it is an array in a block.

@@ -74,6 +74,13 @@ impl Tree {
         }
     }
 
+    /// Makes an empty mapping of a sequence. It keeps its tag, and its aliases follow.
+    pub(crate) fn turn_into_mapping(&mut self, sequence: NodeId) {
+        self.items(sequence).to_vec().into_iter().for_each(|item| self.release(sequence, item));
+        let node = self.node_mut(sequence);
+        (node.body, node.style) = (Body::Mapping(Run::default(), None), Style::Auto);
+    }
+
     /// Gives a container all its items, or keys and values in turn. Sets no parents.
     #[inline]
     pub(super) fn fill(&mut self, container: NodeId, children: &[NodeId]) {

@@ -15,6 +15,7 @@ mod keys;
 mod libyaml;
 mod merge;
 mod number;
+mod outline;
 mod parent;
 mod parse;
 mod path;
@@ -32,7 +33,10 @@ use std::sync::atomic::AtomicU32;
 pub use emit::EmitOptions;
 pub use event::{Event, events, pull_events};
 pub use find::Walk;
+pub use outline::{Cut, Label, Outline, Row};
+pub use path::{join_path, split_path};
 pub use scalar::Scalar;
+pub(crate) use tags::YAML_PREFIX;
 
 use keys::View;
 use pool::{Pool, Run};

@@ -1,8 +1,10 @@
 //! Slash-separated paths: `a/b/0`, `a/[-1]`, `'key/with/slashes'/c`.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
-use super::{Form, Kind, MAX_DEPTH, MAX_PADDING, NodeId, Scalar, Style, Tree};
+use super::{Form, Kind, Label, MAX_DEPTH, MAX_PADDING, NodeId, Scalar, Style, Tree};
 use crate::{ErrorKind, Result};
 
 /// One component of a path.
@@ -118,6 +120,29 @@ fn push_quoted_if_odd(path: &mut String, key: &str) {
         let quote = if key.contains("\"/") { "'" } else { "\"" };
         path.extend([quote, key, quote]);
     }
+}
+
+/// The components of a path, without their quotes and brackets.
+pub fn split_path(path: &str) -> Result<Vec<Cow<'_, str>>> {
+    let malformed = || ErrorKind::InvalidArgument.because(format_args!("malformed path {path:?}"));
+    (Steps(path).map(|step| match step.ok_or_else(malformed)? {
+        Step::Bare(key) | Step::Quoted(key) => Ok(key.into()),
+        Step::Bracketed(index) => Ok(index.to_string().into()),
+    }))
+    .collect()
+}
+
+/// The absolute path through `labels`, as [`Tree::lookup`] reads it.
+pub fn join_path(labels: &[Label<'_>]) -> String {
+    let mut path = String::from(if labels.is_empty() { "/" } else { "" });
+    for label in labels {
+        path.push('/');
+        match *label {
+            Label::Key(key) => push_quoted_if_odd(&mut path, key),
+            Label::Index(index) => path.push_str(itoa::Buffer::new().format(index)),
+        }
+    }
+    path
 }
 
 impl Tree {

@@ -10,7 +10,7 @@ use super::{MAX_TAG_HANDLES, MAX_TAG_PREFIX, Tree};
 use crate::{ErrorKind, Result};
 
 /// What `!!` stands for.
-pub(super) const YAML_PREFIX: &str = "tag:yaml.org,2002:";
+pub(crate) const YAML_PREFIX: &str = "tag:yaml.org,2002:";
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub(super) struct TagId(NonZeroU32);

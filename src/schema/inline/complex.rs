@@ -1,5 +1,6 @@
 //! `core/complex`: a complex number as text, such as `(1-2.5j)`.
 
+use crate::ndarray::Value;
 use crate::tree::{NodeId, Scalar, Tree};
 
 const TAG: &str = "tag:stsci.edu:asdf/core/complex-1.0.0";
@@ -18,10 +19,8 @@ pub fn parse(text: &str) -> Option<[f64; 2]> {
 }
 
 /// Makes a tagged node.
-pub fn write(tree: &mut Tree, [real, imaginary]: [f64; 2]) -> NodeId {
-    let sign = if imaginary.is_sign_negative() && !imaginary.is_nan() { '-' } else { '+' };
-    let text = format!("({real:?}{sign}{:?}j)", imaginary.abs()).replace("NaN", "nan");
-    let node = tree.add_scalar(Scalar::Str(&text));
+pub fn write(tree: &mut Tree, parts: [f64; 2]) -> NodeId {
+    let node = tree.add_scalar(Scalar::Str(&Value::Complex(parts).to_string()));
     tree.set_tag(node, Some(TAG));
     node
 }

@@ -1,9 +1,7 @@
 //! Turns packed, host-endian elements into nested lists.
 
-use bytemuck::pod_read_unaligned;
-
 use super::complex;
-use crate::ndarray::{Datatype, Element, Number, with_element};
+use crate::ndarray::{Datatype, Value};
 use crate::tree::{NodeId, Scalar, Style, Tree};
 use crate::{ErrorKind, Result};
 
@@ -47,11 +45,13 @@ fn lists(tree: &mut Tree, datatype: &Datatype, shape: &[u64], bytes: &mut &[u8])
         ([], _) => {
             let element =
                 bytes.split_off(..datatype.size() as usize).expect("bytes fill the shape");
-            match *datatype {
-                Datatype::Number(number) => {
-                    Ok(with_element!(number, T => self::number::<T>(tree, element)))
-                }
-                _ => Ok(tree.add_scalar(Scalar::Str(&text(datatype, element)?))),
+            match Value::decode(datatype, element) {
+                Value::Scalar(scalar) => Ok(tree.add_scalar(scalar)),
+                Value::Complex(parts) => Ok(complex::write(tree, parts)),
+                Value::Text(text) => Ok(tree.add_scalar(Scalar::Str(&text))),
+                Value::Garbled(_) => Err(ErrorKind::InvalidArgument.because(
+                    "an element is not text of its datatype, so only a block can hold it",
+                )),
             }
         }
     }
@@ -69,33 +69,4 @@ fn list<T>(
         tree.push(list, node);
     }
     Ok(list)
-}
-
-fn number<T: Element>(tree: &mut Tree, element: &[u8]) -> NodeId {
-    let value: T = pod_read_unaligned(element);
-    tree.add_scalar(match T::NUMBER {
-        Number::Complex64 | Number::Complex128 => return complex::write(tree, value.cast().0),
-        Number::Bool8 => Scalar::Bool(element[0] != 0),
-        Number::Float16 | Number::Float32 => Scalar::Float32(value.cast().0),
-        Number::Float64 => Scalar::Float(value.cast().0),
-        Number::Uint64 => Scalar::Int(value.cast::<u64>().0.into()),
-        _ => Scalar::Int(value.cast::<i64>().0.into()),
-    })
-}
-
-fn text(datatype: &Datatype, element: &[u8]) -> Result<String> {
-    let text: Option<String> = match datatype {
-        Datatype::Ascii(_) => {
-            element.iter().map(|&byte| byte.is_ascii().then_some(char::from(byte))).collect()
-        }
-        _ => element
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&unit| char::from_u32(u32::from_ne_bytes(unit)))
-            .collect(),
-    };
-    let cause = "an element is not text of its datatype, so only a block can hold it";
-    let text = text.ok_or_else(|| ErrorKind::InvalidArgument.because(cause))?;
-    Ok(text.trim_end_matches('\0').into())
 }

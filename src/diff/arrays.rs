@@ -1,0 +1,148 @@
+//! Compares arrays part by part, so that memory does not grow with them.
+
+use std::sync::Arc;
+
+use super::{Change, both};
+use crate::Result;
+use crate::block::Block;
+use crate::ndarray::{Array, Datatype, Mask, Order, Value, element_count};
+use crate::tree::Scalar;
+
+/// The bytes of each array that are held at once.
+const PART: u64 = 1 << 20;
+
+pub(super) struct Comparer<'a> {
+    progress: &'a (dyn Fn(u64, u64) + Sync),
+    done: u64,
+    total: u64,
+    /// For the data and the mask in each file: the block that was read last, and the twin that
+    /// holds its decoded bytes until the next one comes.
+    twins: [[Twin; 2]; 2],
+}
+
+type Twin = Option<(Arc<Block>, Arc<Block>)>;
+
+/// Two values that differ, and where in a part they stand.
+struct Mismatch {
+    position: usize,
+    field: String,
+    values: [Value; 2],
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(progress: &'a (dyn Fn(u64, u64) + Sync), total: u64) -> Self {
+        Self { progress, done: 0, total, twins: Default::default() }
+    }
+
+    pub fn compare(&mut self, mut arrays: [Array; 2]) -> Result<Option<Change>> {
+        let [a, b] = arrays.each_ref().map(|it| (it.form.datatype.in_host_order(), &it.form.shape));
+        if a != b {
+            return Ok(Some(Change::Form(arrays.map(|array| array.form))));
+        }
+        both(|side| arrays[side].reader()?.check())?;
+        if is_stored_alike(&arrays[0], &arrays[1]) {
+            self.advance(arrays[0].form.packed_size());
+            return Ok(None);
+        }
+        for (array, [data, flags]) in arrays.iter_mut().zip(&mut self.twins) {
+            read_through_twin(array, data);
+            if let Some(Mask::Where(mask)) = &mut array.mask {
+                read_through_twin(mask, flags);
+            }
+        }
+        let (shape, size) = (arrays[0].form.shape.clone(), arrays[0].form.datatype.size());
+        let (mut count, mut total, mut first) = (0, 0, None);
+        let [a, b] = arrays.map(|array| array.parts(PART / size.max(1)));
+        for (a, b) in a.zip(b) {
+            let parts = [a?, b?];
+            let mut differs = vec![false; element_count(&parts[0].form.shape) as usize];
+            if let Some(mismatch) = mark(&parts, "", &mut differs)? {
+                count += differs.iter().filter(|&&differs| differs).count() as u64;
+                first.get_or_insert((total, mismatch));
+            }
+            total += differs.len() as u64;
+            self.advance(parts[0].form.packed_size());
+        }
+        let Some((before, Mismatch { position, field, values })) = first else { return Ok(None) };
+        let first = Order::RowMajor.indices(&shape, before + position as u64)?;
+        Ok(Some(Change::Elements { count, total, first, field, values }))
+    }
+
+    fn advance(&mut self, bytes: u64) {
+        self.done = self.done.saturating_add(bytes);
+        (self.progress)(self.done.min(self.total), self.total);
+    }
+}
+
+/// Keeps what is decoded for `array` out of its file, which would hold it until it closes.
+fn read_through_twin(array: &mut Array, last: &mut Twin) {
+    if let Ok(block) = &mut array.block
+        && block.ready().is_none()
+    {
+        last.take_if(|(original, _)| !Arc::ptr_eq(original, block));
+        *block = last.get_or_insert_with(|| (block.clone(), block.twin().into())).1.clone();
+    }
+}
+
+/// Whether the arrays have the same stored bytes and read them alike, which spares decoding.
+fn is_stored_alike(a: &Array, b: &Array) -> bool {
+    let same_mask = match (&a.mask, &b.mask) {
+        (None, None) => true,
+        (Some(Mask::Equal(a)), Some(Mask::Equal(b))) => a == b,
+        (Some(Mask::Where(a)), Some(Mask::Where(b))) => is_stored_alike(a, b),
+        _ => false,
+    };
+    let (Ok(left), Ok(right)) = (&a.block, &b.block) else { return false };
+    // A small view of a large block is quicker to read.
+    same_mask
+        && a.form == b.form
+        && a.form.packed_size() >= left.data_size()
+        && left.header().compression == right.header().compression
+        && matches!((left.stored(), right.stored()), (Ok(left), Ok(right)) if left == right)
+}
+
+/// Sets the flag of each element in which `views`, which show one field of them, differ.
+fn mark(views: &[Array; 2], field: &str, differs: &mut [bool]) -> Result<Option<Mismatch>> {
+    if let Datatype::Record(fields) = &views[0].form.datatype {
+        let mut mismatches = Vec::new();
+        for (index, inner) in fields.iter().enumerate() {
+            let name = inner.name.clone().unwrap_or_else(|| index.to_string());
+            let name = if field.is_empty() { name } else { format!("{field}/{name}") };
+            mismatches.extend(mark(&both(|side| views[side].field_at(index))?, &name, differs)?);
+        }
+        return Ok(mismatches.into_iter().min_by_key(|mismatch| mismatch.position));
+    }
+    let [a, b] = both(|side| views[side].values())?;
+    if a.is_identical(&b) {
+        return Ok(None);
+    }
+    let (per_element, mut first) = (a.count() / differs.len(), None);
+    for at in (0..a.count()).filter(|&at| a.stored(at) != b.stored(at)) {
+        let (position, values) = (at / per_element, [a.get(at), b.get(at)]);
+        if !same_value(&values[0], &values[1]) {
+            differs[position] = true;
+            first.get_or_insert_with(|| Mismatch { position, field: field.into(), values });
+        }
+    }
+    Ok(first)
+}
+
+/// Whether two elements with different bytes are equal all the same. Texts never are.
+pub(super) fn same_value(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Scalar(a), Value::Scalar(b)) => same_scalar(*a, *b),
+        (Value::Complex(a), Value::Complex(b)) => {
+            a.iter().zip(b).all(|(&a, &b)| same_scalar(Scalar::Float(a), Scalar::Float(b)))
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn same_scalar(a: Scalar<'_>, b: Scalar<'_>) -> bool {
+    let is_nan = |value| match value {
+        Scalar::Float(value) => value.is_nan(),
+        Scalar::Float32(value) => value.is_nan(),
+        _ => false,
+    };
+    a == b || is_nan(a) && is_nan(b)
+}
