@@ -70,8 +70,16 @@ pub struct FileSink {
 impl FileSink {
     /// Writes to `file`, which stands at its start.
     pub fn new(file: fs::File) -> Result<Self> {
-        let is_regular = file.metadata()?.is_file();
-        Ok(Self { out: std::io::BufWriter::with_capacity(64 << 10, file), position: 0, is_regular })
+        Ok(Self { is_regular: file.metadata()?.is_file(), ..Self::sequential(file) })
+    }
+
+    /// Writes to `file` from wherever it stands, and never goes back: it may be appending.
+    pub fn sequential(file: fs::File) -> Self {
+        Self {
+            out: std::io::BufWriter::with_capacity(64 << 10, file),
+            position: 0,
+            is_regular: false,
+        }
     }
 
     /// Passes on what was gathered, and lends the file.
@@ -98,5 +106,40 @@ impl Sink for FileSink {
 
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         Ok(self.flush()?.write_all_at(bytes, offset)?)
+    }
+}
+
+/// A sink that tells `progress` how far [`Sink::advance`] has come, out of `total`.
+pub(crate) struct Watched<'a> {
+    pub sink: &'a mut dyn Sink,
+    pub progress: &'a dyn Fn(u64, u64),
+    pub done: u64,
+    pub total: u64,
+}
+
+impl Sink for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.sink.write(bytes)
+    }
+
+    fn position(&self) -> u64 {
+        self.sink.position()
+    }
+
+    fn can_patch(&self) -> bool {
+        self.sink.can_patch()
+    }
+
+    fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.sink.patch(offset, bytes)
+    }
+
+    fn reserve(&mut self, additional: u64) {
+        self.sink.reserve(additional);
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        self.done += bytes as u64;
+        (self.progress)(self.done, self.total);
     }
 }

@@ -97,7 +97,11 @@ pub(super) fn digests(inputs: &[&[u8]], threads: usize) -> Vec<Digest> {
 }
 
 /// As [`digests`]; `advance` hears of each further count of bytes that is done.
-fn digests_reporting(inputs: &[&[u8]], threads: usize, advance: &(dyn Fn(u64) + Sync)) -> Vec<Digest> {
+fn digests_reporting(
+    inputs: &[&[u8]],
+    threads: usize,
+    advance: &(dyn Fn(u64) + Sync),
+) -> Vec<Digest> {
     const STEP: usize = 16 << 20;
     let hasher = Md5Many::new();
     // Inputs of like size share a pass, and the longest passes start first.

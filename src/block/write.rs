@@ -37,6 +37,11 @@ impl From<Arc<Block>> for Outgoing {
 }
 
 impl Outgoing {
+    /// The bytes that writing it reads, as [`Sink::advance`] counts them.
+    pub(crate) fn work(&self) -> u64 {
+        if self.recode.is_some() { self.block.data_size() } else { self.block.stored.len() as u64 }
+    }
+
     fn allocate(&self, used: u64) -> u64 {
         self.allocated_size.map_or(used + self.block.padding, |size| size.max(used))
     }

@@ -1,6 +1,5 @@
 //! `asdf from-fits` and `asdf to-fits`.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use asdf::fits::{self, Input, Observer};
 use asdf::storage::Sink;
 use asdf::{ErrorKind, Result};
 
-use super::streams::{self, about};
+use super::streams::{self, about, or_device};
 use super::{complain, progress};
 
 /// Convert a FITS file to ASDF
@@ -56,10 +55,6 @@ impl ToArgs {
     }
 }
 
-fn or_device<'a>(path: &'a Path, device: &'a str) -> &'a Path {
-    if streams::is_standard(path) { Path::new(device) } else { path }
-}
-
 struct Report<'a> {
     progress: &'a dyn Fn(u64, u64),
     /// They wait until the progress bar has gone.
@@ -83,13 +78,7 @@ fn convert(
     write: impl FnOnce(&mut dyn Sink, &mut dyn Observer) -> Result<()>,
 ) -> Result<ExitCode> {
     let target = or_device(output, "/dev/stdout");
-    let identity = |path: &Path| {
-        path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
-    };
-    if identity(target).is_some() && identity(target) == identity(or_device(input, "/dev/stdin")) {
-        let error = ErrorKind::InvalidArgument.because("the output would replace the input");
-        return Err(about(output)(error));
-    }
+    streams::expect_apart(input, output)?;
     let mut replacement = Replacement::begin(target, None).map_err(about(output))?;
     let mut notes = Vec::new();
     progress::during("converting", |progress| {

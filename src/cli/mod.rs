@@ -1,17 +1,25 @@
 //! The command line. Each command has a file with its `Args` and their `run`.
 
+mod dd;
+mod diff;
+mod events;
 mod fits;
 mod generate;
-#[allow(dead_code)]
-pub mod progress;
-#[allow(dead_code)]
-pub mod streams;
+mod get;
+mod info;
+mod progress;
+mod rewrite;
+mod search;
+mod set;
+mod streams;
+mod summary;
+mod verify;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use asdf::Result;
 use asdf::log::printable;
+use asdf::{Error, Result};
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// `EX_USAGE` of sysexits.h.
@@ -28,6 +36,15 @@ struct Program {
 
 #[derive(Subcommand)]
 enum Command {
+    Info(info::Args),
+    Get(get::Args),
+    Set(set::Args),
+    Search(search::Args),
+    Diff(diff::Args),
+    Rewrite(rewrite::Args),
+    VerifyChecksums(verify::Args),
+    Dd(dd::Args),
+    Events(events::Args),
     FromFits(fits::FromArgs),
     ToFits(fits::ToArgs),
     #[command(hide = true)]
@@ -37,6 +54,15 @@ enum Command {
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Info(args) => args.run(),
+            Self::Get(args) => args.run(),
+            Self::Set(args) => args.run(),
+            Self::Search(args) => args.run().or_else(trouble),
+            Self::Diff(args) => args.run().or_else(trouble),
+            Self::Rewrite(args) => args.run(),
+            Self::VerifyChecksums(args) => args.run(),
+            Self::Dd(args) => args.run(),
+            Self::Events(args) => args.run(),
             Self::FromFits(args) => args.run(),
             Self::ToFits(args) => args.run(),
             Self::Generate(args) => args.run(),
@@ -74,13 +100,20 @@ pub fn main() -> ExitCode {
             }
         }
     };
-    outcome.unwrap_or_else(|error| {
-        if streams::is_closed_pipe(&error) {
-            return ExitCode::SUCCESS;
-        }
-        complain("error", error);
-        ExitCode::FAILURE
-    })
+    outcome.unwrap_or_else(|error| fail(&error, ExitCode::FAILURE))
+}
+
+/// Ends a command whose status 1 is an answer, as that of `grep` and `diff` is.
+fn trouble(error: Error) -> Result<ExitCode> {
+    Ok(fail(&error, 2.into()))
+}
+
+fn fail(error: &Error, status: ExitCode) -> ExitCode {
+    if streams::is_closed_pipe(error) {
+        return ExitCode::SUCCESS;
+    }
+    complain("error", error);
+    status
 }
 
 /// Prints `label: message` on standard error.

@@ -24,3 +24,13 @@ pub fn during<T>(label: &'static str, work: impl FnOnce(&(dyn Fn(u64, u64) + Syn
         }
     })
 }
+
+/// As [`during`], for work that prints as it goes: a bar would garble that on a terminal.
+pub fn while_printing<T>(
+    label: &'static str,
+    work: impl FnOnce(&(dyn Fn(u64, u64) + Sync)) -> T,
+) -> T {
+    // What goes into a pipe usually comes out on the terminal too.
+    let is_file = std::fs::metadata("/dev/stdout").is_ok_and(|output| output.is_file());
+    if is_file { during(label, work) } else { work(&|_, _| {}) }
+}

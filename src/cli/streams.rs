@@ -1,27 +1,78 @@
 //! What commands read and where they print. The path `-` is standard input or output.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::fs;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use asdf::file::Source;
+use asdf::storage::FileSink;
 use asdf::{Error, ErrorKind, File, Result};
 
+use super::progress;
+
+/// A compressed block that decodes to more than this is held in a temporary file.
+const LARGEST_IN_MEMORY: u64 = 128 << 20;
+
 /// Buffered standard output.
-pub type Out = BufWriter<StdoutLock<'static>>;
+pub type Out = BufWriter<fs::File>;
 
 /// Whether `path` stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// `path`, or `device` in place of `-`.
+pub fn or_device<'a>(path: &'a Path, device: &'a str) -> &'a Path {
+    if is_standard(path) { Path::new(device) } else { path }
+}
+
+/// The bytes of an input.
+pub fn source(path: &Path) -> Result<Source> {
+    let source = if is_standard(path) {
+        Source::from_stream(io::stdin().lock())
+    } else {
+        Source::open(path)
+    };
+    source.map_err(about(path))
+}
+
 /// Opens an ASDF file and checks its header.
 pub fn open(path: &Path) -> Result<File> {
-    let file = if is_standard(path) {
-        File::from_source(asdf::file::Source::from_stream(io::stdin().lock())?)
-    } else {
-        File::open(path)?
-    };
+    let mut file = File::from_source(source(path)?);
+    file.limits.max_memory = Some(LARGEST_IN_MEMORY);
     file.framing().map_err(about(path))?;
     Ok(file)
+}
+
+/// Writes an ASDF file, all or nothing.
+pub fn save(file: &mut File, path: &Path) -> Result<()> {
+    if is_standard(path) {
+        let mut sink = FileSink::sequential(binary_output()?);
+        file.write_to(&mut sink)?;
+        return sink.flush().map(drop);
+    }
+    progress::during("writing", |progress| file.save_reporting(path, progress))
+}
+
+/// Fails if a write to `output` would destroy `input`.
+pub fn expect_apart(input: &Path, output: &Path) -> Result<()> {
+    let identity = |path, device| {
+        let file = or_device(path, device).metadata().ok().filter(fs::Metadata::is_file)?;
+        Some((file.dev(), file.ino()))
+    };
+    match (identity(input, "/dev/stdin"), identity(output, "/dev/stdout")) {
+        (Some(read), Some(written)) if read == written => {
+            Err(about(output)(refusal("the output would replace the input")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The error for a request that is not carried out.
+pub fn refusal(cause: impl std::fmt::Display) -> Error {
+    ErrorKind::InvalidArgument.because(cause)
 }
 
 /// Names the file in an error, for `map_err`.
@@ -29,13 +80,31 @@ pub fn about(path: &Path) -> impl Fn(Error) -> Error {
     move |error| error.at(path.display())
 }
 
+/// Standard output, without the search for line ends that `Stdout` makes in all that it is given.
+fn output() -> Result<fs::File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+/// Standard output, unless that is a terminal, which a file's bytes could drive.
+pub fn binary_output() -> Result<fs::File> {
+    if io::stdout().is_terminal() {
+        return Err(refusal("binary data is not written to a terminal; redirect or pipe it"));
+    }
+    output()
+}
+
 /// Lends standard output to `write`, and flushes it. The program ends quietly when the reader has
 /// gone: pass the error on.
 pub fn print<T>(write: impl FnOnce(&mut Out) -> Result<T>) -> Result<T> {
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(64 << 10, output()?);
     let value = write(&mut out)?;
     out.flush()?;
     Ok(value)
+}
+
+/// As [`print`], for a command whose exit status must stand even if the reader has gone.
+pub fn print_if_read(write: impl FnOnce(&mut Out) -> Result<()>) -> Result<()> {
+    print(write).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
 /// Whether `error` says only that nobody reads the output any more.

@@ -9,7 +9,10 @@
 //! b.set_array("data", &Array::from_vec([3], vec![1.0, f64::NAN, 4.0])?, Placement::Inline)?;
 //!
 //! let mut found = Vec::new();
-//! diff::compare([&a, &b], &[], &|_, _| {}, |difference| Ok(found.push(difference)))?;
+//! diff::compare([&a, &b], &[], &|_, _| {}, |difference| {
+//!     found.push(difference);
+//!     true
+//! })?;
 //! assert_eq!(found.len(), 1);
 //! assert_eq!(found[0].path, "/data");
 //! assert!(matches!(&found[0].change, Change::Elements { count: 1, first, .. } if first == &[2]));
@@ -66,7 +69,7 @@ pub enum Change {
     },
 }
 
-/// Passes each difference to `found`, in the order of the first file.
+/// Passes each difference to `found`, in the order of the first file, while that returns true.
 ///
 /// Key order, aliases, spellings and the storage of arrays make no difference; NaN equals NaN, and
 /// a masked element equals only a masked one. A difference under an alias is reported once. Nothing
@@ -76,7 +79,7 @@ pub fn compare(
     files: [&File; 2],
     ignored: &[&str],
     progress: &(dyn Fn(u64, u64) + Sync),
-    mut found: impl FnMut(Difference) -> Result<()>,
+    mut found: impl FnMut(Difference) -> bool,
 ) -> Result<()> {
     let ignored = ignored.iter().map(|path| tree::split_path(path)).collect::<Result<Vec<_>>>()?;
     let trees = both(|side| files[side].tree())?;
@@ -92,7 +95,12 @@ pub fn compare(
         ahead: Vec::new(),
     };
     let ignored: Vec<&[Cow<str>]> = ignored.iter().map(|path| &path[..]).collect();
-    walk.ahead.push(Pair { depth: 0, label: None, nodes: trees.map(|it| Some(it.root())), ignored });
+    walk.ahead.push(Pair {
+        depth: 0,
+        label: None,
+        nodes: trees.map(|it| Some(it.root())),
+        ignored,
+    });
 
     let nodes = trees[0].node_count() + trees[1].node_count();
     let mut budget = nodes * PAIRS_PER_NODE + 2 * MAX_MERGED_ENTRIES;
@@ -104,7 +112,9 @@ pub fn compare(
         labels.extend(pair.label);
         let path = || tree::join_path(&labels);
         for change in walk.step(&pair).map_err(|error| error.at(path()))?.into_iter().flatten() {
-            found(Difference { path: path(), change })?;
+            if !found(Difference { path: path(), change }) {
+                return Ok(());
+            }
         }
     }
     for place in 0..spare[0].len().max(spare[1].len()) {
@@ -112,8 +122,10 @@ pub fn compare(
         let path = format!("block {}", blocks[0].or(blocks[1]).map_or(0, |block| block.0));
         let none = || Array::new(Form::packed(Number::Uint8, [0]), Vec::new());
         let arrays = blocks.map(|block| block.map_or_else(none, |block| block.1.clone()));
-        if let Some(change) = walk.arrays.compare(arrays)? {
-            found(Difference { path, change })?;
+        if let Some(change) = walk.arrays.compare(arrays)?
+            && !found(Difference { path, change })
+        {
+            break;
         }
     }
     Ok(())
@@ -166,7 +178,8 @@ impl<'a> Comparison<'a> {
         let [Some(a), Some(b)] = pair.nodes else { return unlike };
         let (nodes, sides) = ([a, b], [(self.trees[0], a), (self.trees[1], b)]);
         // The kind of an array's node is a matter of storage.
-        let kinds = sides.map(|(tree, node)| (!describes_array(tree, node)).then(|| tree.kind(node)));
+        let kinds =
+            sides.map(|(tree, node)| (!describes_array(tree, node)).then(|| tree.kind(node)));
         if kinds[0] != kinds[1] {
             return unlike;
         }
@@ -221,7 +234,9 @@ impl<'a> Comparison<'a> {
         let leads_here = |step: &str| match label {
             _ if step == "*" => true,
             Label::Key(key) => step == key,
-            Label::Index(at) => step.parse().is_ok_and(|n: i64| at as i64 == if n < 0 { n + length } else { n }),
+            Label::Index(at) => {
+                step.parse().is_ok_and(|n: i64| at as i64 == if n < 0 { n + length } else { n })
+            }
         };
         let ignored = parent.ignored.iter().filter(|rest| leads_here(&rest[0]));
         let ignored = ignored.map(|rest| &rest[1..]).collect();
@@ -263,7 +278,8 @@ fn same_scalar(sides: [(&Tree, NodeId); 2]) -> bool {
     match sides.map(|(tree, node)| tree.scalar(node)) {
         // As doubles they have lost digits.
         [Some(Scalar::HugeInt(_)), Some(Scalar::HugeInt(_))] => {
-            let [a, b] = sides.map(|(tree, node)| tree.text(node).map(|it| it.replace(['_', '+'], "")));
+            let [a, b] =
+                sides.map(|(tree, node)| tree.text(node).map(|it| it.replace(['_', '+'], "")));
             a == b
         }
         [Some(a), Some(b)] => arrays::same_scalar(a, b),

@@ -8,8 +8,8 @@ use super::{File, Placement};
 use crate::block::{self, Block};
 use crate::codec::Codec;
 use crate::ndarray::{Array, Datatype, element_count};
-use crate::schema::ndarray::{self as schema, STORAGE_KEYS, Source};
 use crate::schema::datatype;
+use crate::schema::ndarray::{self as schema, STORAGE_KEYS, Source};
 use crate::tree::{Kind, NodeId, Tree};
 use crate::{ErrorKind, Result};
 
@@ -69,7 +69,8 @@ impl File {
                 "{inlined} values are too many for the tree: the limit is {MAX_INLINED_VALUES}"
             )));
         }
-        let is_recoded = |block: &Block| options.compression.is_some_and(|to| block.codec() != Ok(to));
+        let is_recoded =
+            |block: &Block| options.compression.is_some_and(|to| block.codec() != Ok(to));
         if !options.ignore_checksums {
             let own = self.blocks()?.map(|outgoing| (&outgoing.block, false));
             let moved = moves.iter().flatten().filter_map(|(array, placement)| {
@@ -113,7 +114,9 @@ impl File {
             Some(Source::External(_)) if options.keep_external => return Ok(None),
             Some(Source::External(_)) => true,
             // A compressed block cannot grow, so its array needs a fixed shape.
-            Some(_) => matches!(options.compression, Some(Some(_))) && schema::is_open_ended(tree, node),
+            Some(_) => {
+                matches!(options.compression, Some(Some(_))) && schema::is_open_ended(tree, node)
+            }
             None => options.arrays == Arrays::Blocks,
         };
         // Under another tag, only its `source` tells readers that the node is an array.
@@ -169,7 +172,8 @@ impl File {
 /// The single values in an element, saturating.
 fn value_count(datatype: &Datatype) -> u64 {
     let Datatype::Record(fields) = datatype else { return 1 };
-    let counts = fields.iter().map(|it| element_count(&it.shape).saturating_mul(value_count(&it.datatype)));
+    let counts =
+        fields.iter().map(|it| element_count(&it.shape).saturating_mul(value_count(&it.datatype)));
     counts.fold(0, u64::saturating_add)
 }
 

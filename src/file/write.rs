@@ -7,7 +7,7 @@ use super::{File, Replacement};
 use crate::block::Block;
 use crate::schema::has_tag;
 use crate::schema::software::Software;
-use crate::storage::Sink;
+use crate::storage::{Sink, Watched};
 use crate::tree::{EmitOptions, Kind};
 use crate::{Result, block};
 
@@ -59,11 +59,21 @@ impl Default for WriteOptions {
 impl File {
     /// Writes the file to `path`, all or nothing. It may be the path that was opened.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
+        self.save_reporting(path.as_ref(), &|_, _| {})
+    }
+
+    /// As [`File::save`]; `progress` gets the bytes of blocks done and in all.
+    pub fn save_reporting(
+        &mut self,
+        path: &Path,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Result<()> {
         let mut save = || {
             let (head, blocks) = self.prepare(Some(path))?;
             let mut replacement = Replacement::begin(path, self.source())?;
-            self.send(&head, &blocks, replacement.sink())?;
+            let total = blocks.iter().map(block::Outgoing::work).fold(0, u64::saturating_add);
+            let mut sink = Watched { sink: replacement.sink(), progress, done: 0, total };
+            self.send(&head, &blocks, &mut sink)?;
             replacement.commit()
         };
         save().map_err(|error| error.at(path.display()))

@@ -43,6 +43,16 @@ impl Scalar<'_> {
         }
     }
 
+    /// Writes the YAML spelling that suits a place between brackets or braces.
+    pub fn write_in_flow(self, out: &mut impl std::io::Write) -> std::io::Result<()> {
+        let Scalar::Str(text) = self else {
+            return self.with_text(|text| out.write_all(text.as_bytes()));
+        };
+        let mut spelled = Vec::new();
+        quote::write(&mut spelled, text, Form::String, true);
+        out.write_all(&spelled)
+    }
+
     /// Lends the text of the value, without quotes.
     #[inline]
     pub(super) fn with_text<R>(self, take: impl FnOnce(&str) -> R) -> R {

@@ -1,0 +1,99 @@
+//! `asdf dd`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use asdf::block::Block;
+use asdf::file::Replacement;
+use asdf::schema::ndarray::{Source, source};
+use asdf::storage::{FileSink, Sink};
+use asdf::{File, Result, sys};
+
+use super::progress;
+use super::streams::{self, about, refusal};
+
+/// Large enough to make system calls cheap, and small enough for their pages to stay in cache.
+const CHUNK: usize = 1 << 20;
+
+/// Copy the bytes of a block to a file
+///
+/// The bytes are the whole block's, in the byte order and layout that the file has them in. For
+/// the values of an array, use `get`.
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true))]
+pub struct Args {
+    /// The ASDF file; - for standard input
+    input: PathBuf,
+    /// The file to write; - for standard output
+    output: PathBuf,
+    /// Take block N, counting from 0
+    #[arg(short, long, value_name = "N", group = "which")]
+    block: Option<usize>,
+    /// Take the block of the array at PATH
+    #[arg(short, long, value_name = "PATH", group = "which")]
+    ndarray: Option<String>,
+    /// Do not decompress
+    #[arg(short, long)]
+    raw: bool,
+    /// Write N bytes at a time
+    #[arg(short, long, value_name = "N")]
+    chunk_size: Option<usize>,
+    /// Has no effect: a block is always decompressed as it is written
+    #[arg(long)]
+    no_lazy_decompression: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let file = streams::open(&self.input)?;
+        streams::expect_apart(&self.input, &self.output)?;
+        let block = self.choose(&file).map_err(about(&self.input))?;
+        if streams::is_standard(&self.output) {
+            let mut sink = FileSink::sequential(streams::binary_output()?);
+            progress::while_printing("copying", |progress| self.copy(&block, &mut sink, progress))?;
+            sink.flush()?;
+        } else {
+            let mut output = Replacement::begin(&self.output, None).map_err(about(&self.output))?;
+            progress::during("copying", |progress| self.copy(&block, output.sink(), progress))?;
+            output.commit().map_err(about(&self.output))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn choose(&self, file: &File) -> Result<Arc<Block>> {
+        let Some(path) = &self.ndarray else {
+            let (number, count) = (self.block.unwrap_or(0), file.blocks()?.len());
+            if number >= count {
+                file.check_whole()?;
+                let cause =
+                    format!("block index {number} not found (file contains {count} blocks)");
+                return Err(refusal(cause));
+            }
+            return Ok(file.block(number)?.block.clone());
+        };
+        let array = file.array(path)?;
+        if let Some(Source::External(name)) = source(file.tree()?, file.node(path)?) {
+            streams::expect_apart(&file.external_path(name)?, &self.output)?;
+        }
+        array.block
+    }
+
+    fn copy(&self, block: &Block, sink: &mut dyn Sink, progress: &dyn Fn(u64, u64)) -> Result<()> {
+        let size = self.chunk_size.filter(|&size| size > 0).unwrap_or(CHUNK);
+        let stored = block.stored().map_err(about(&self.input))?;
+        let is_stored = self.raw || block.ready().is_some();
+        let total = if is_stored { stored.len() as u64 } else { block.data_size() };
+        let mut culprit = &self.input;
+        let mut write = |bytes: &[u8]| {
+            bytes.chunks(size).try_for_each(|chunk| {
+                if is_stored {
+                    sys::map_ahead(chunk);
+                }
+                progress(sink.position(), total);
+                sink.write(chunk).inspect_err(|_| culprit = &self.output)
+            })
+        };
+        if is_stored { write(stored) } else { block.visit(write) }.map_err(about(culprit))
+    }
+}
