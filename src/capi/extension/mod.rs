@@ -33,16 +33,16 @@ pub(crate) unsafe fn deserialize(
     unsafe {
         let vtab = extension.vtab.as_ref().copied().unwrap_or_default();
         let deserialize = vtab.deserialize.ok_or(ASDF_VALUE_ERR_PARSE_FAILURE)?;
-        let mut object = null_mut();
-        match deserialize(&mut value.plain(), extension.userdata, &mut object).get() {
+        // The callback gets the caller's own pointer: some fill an object that is already there.
+        let mut unwanted = null_mut();
+        let out = out.map_or(&raw mut unwanted, |out| out.as_mut_ptr());
+        match deserialize(&mut value.plain(), extension.userdata, out).get() {
             Some(ASDF_VALUE_OK) => {}
             failure => return Err(failure.unwrap_or(ASDF_VALUE_ERR_UNKNOWN)),
         }
-        if let Some(out) = out {
-            out.write(object);
-        } else if !object.is_null() {
-            vtab.deinit.inspect(|deinit| deinit(object));
-            crate::capi::heap::free(object);
+        if !unwanted.is_null() {
+            vtab.deinit.inspect(|deinit| deinit(unwanted));
+            crate::capi::heap::free(unwanted);
         }
     }
     Ok(())
