@@ -28,7 +28,7 @@ use crate::block::DecodeLimits;
 use crate::framing::{Framing, line_number};
 use crate::schema::ROOT_TAG;
 use crate::storage::Bytes;
-use crate::tree::{NodeId, Scalar, Tree};
+use crate::tree::{Kind, NodeId, Scalar, Tree};
 use crate::{ErrorKind, Result};
 
 /// A file in use. Each part is parsed when it is first needed.
@@ -140,9 +140,23 @@ impl File {
     }
 
     /// Puts a node of this file at `path`, making the parents that are missing.
+    ///
+    /// An untagged mapping that replaces the root takes over its tag, and its history if it has none.
+    #[inline]
     pub fn set(&mut self, path: &str, node: NodeId) -> Result<()> {
         let tree = self.tree_mut()?;
-        tree.set_path(tree.root(), path, node)
+        let root = tree.root();
+        tree.set_path(root, path, node)?;
+        if tree.root() != root && tree.kind(node) == Kind::Mapping && tree.tag(node).is_none() {
+            let tag = tree.tag(root).map(String::from);
+            tree.set_tag(node, tag.as_deref());
+            if tree.get(node, "history").is_none()
+                && let Some(history) = tree.remove(root, "history")
+            {
+                tree.insert_at(node, 0, "history", history);
+            }
+        }
+        Ok(())
     }
 
     /// Puts a scalar at `path`, making the parents that are missing.

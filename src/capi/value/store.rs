@@ -178,12 +178,11 @@ pub fn at_path(file: Ref<asdf_file_t>, path: Text, item: impl Item) -> asdf_valu
         let (file, path) = (writable(file)?, Bytes::from(path));
         let path = emitted(file, path.str())?;
         let node = emitted(file, item.into_node(file))?;
-        edit_tree(file, |tree| tree.set_path(tree.root(), path, node)).flatten().or_else(|error| {
-            match error.kind() {
-                ErrorKind::NotFound => Err(ASDF_VALUE_ERR_NOT_FOUND),
-                ErrorKind::TypeMismatch => Err(ASDF_VALUE_ERR_TYPE_MISMATCH),
-                _ => emitted(file, Err(error)),
-            }
+        // SAFETY: as in `edit_tree`.
+        unsafe { file.edit(|file| file.set(path, node)) }.or_else(|error| match error.kind() {
+            ErrorKind::NotFound => Err(ASDF_VALUE_ERR_NOT_FOUND),
+            ErrorKind::TypeMismatch => Err(ASDF_VALUE_ERR_TYPE_MISMATCH),
+            _ => emitted(file, Err(error)),
         })
     })
 }
