@@ -68,15 +68,18 @@ pub(crate) fn agrees(bytes: &[u8], token: &[u8]) -> bool {
     bytes.starts_with(token) || token.starts_with(bytes)
 }
 
+/// The error for input that does not even begin as an ASDF file.
+pub fn no_header(is_empty: bool) -> crate::Error {
+    let cause = if is_empty { "it is empty" } else { "it does not start with \"#ASDF \"" };
+    ErrorKind::NotAsdf.because(format_args!("line 1: not an ASDF file: {cause}"))
+}
+
 /// The format version, and what follows its line.
 fn first_line(file: &[u8]) -> Result<(String, &[u8])> {
     let refuse = |cause| at_line(ErrorKind::NotAsdf.because(cause), file, 0);
     let Some(rest) = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file).strip_prefix(b"#ASDF ")
     else {
-        return Err(refuse(match file {
-            [] => "not an ASDF file: it is empty",
-            _ => "not an ASDF file: it does not start with \"#ASDF \"",
-        }));
+        return Err(no_header(file.is_empty()));
     };
     let (version, rest) = split_line(rest);
     let version = version.trim_ascii();

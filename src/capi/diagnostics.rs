@@ -9,6 +9,7 @@ use std::{fmt, io, ptr};
 use crate::capi::log::Logger;
 use crate::capi::types::asdf_error_code_t::{self, *};
 use crate::capi::types::{asdf_file_t, asdf_log_cfg_t, asdf_value_t};
+use crate::framing::no_header;
 use crate::log::{Level, printable};
 use crate::{Error, ErrorKind};
 
@@ -186,6 +187,13 @@ impl From<&Error> for Failure {
     fn from(error: &Error) -> Self {
         let code = match error.kind() {
             ErrorKind::System(_) => ASDF_ERR_SYSTEM,
+            // Programs compare the texts of these two.
+            ErrorKind::NotAsdf if *error == no_header(true) => {
+                return Self::standard(ASDF_ERR_UNEXPECTED_EOF, "");
+            }
+            ErrorKind::NotAsdf if *error == no_header(false) => {
+                return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, "");
+            }
             ErrorKind::NotAsdf => ASDF_ERR_INVALID_ASDF_HEADER,
             ErrorKind::Truncated => ASDF_ERR_UNEXPECTED_EOF,
             ErrorKind::BlockHeader => ASDF_ERR_INVALID_BLOCK_HEADER,
