@@ -1,12 +1,12 @@
 //! An array on its way to FITS: which encoding holds its values exactly, and its stored bytes.
 
-use bytemuck::{bytes_of, pod_read_unaligned};
+use bytemuck::bytes_of;
 
 use super::checksum::Sums;
 use super::elements::{Elements, Region};
 use super::encoding::Encoding;
 use crate::file::File;
-use crate::ndarray::{Array, Datatype, Element, Form, Mask, Number, Numeric, with_element};
+use crate::ndarray::{Array, Datatype, Form, Mask, Number, Numeric};
 use crate::{ErrorKind, Result};
 
 enum Missing<'a> {
@@ -46,9 +46,11 @@ impl<'a> Image<'a> {
         };
         let missing = match &array.mask {
             None => None,
-            Some(Mask::Where(mask)) => Some(Missing::Where(
-                Elements::new(file, &broadcast(mask, &array.form.shape)?)?.into(),
-            )),
+            Some(Mask::Where(mask)) => {
+                let mask =
+                    Array::over(mask.form.broadcast(&array.form.shape)?, mask.block.clone()?);
+                Some(Missing::Where(Elements::new(file, &mask)?.into()))
+            }
             // A value is rounded to the array's own type before it is compared.
             Some(Mask::Equal(value)) if array.form.datatype == Number::Float16.into() => {
                 let rounded = value.to_element::<half::f16>();
@@ -131,7 +133,10 @@ impl<'a> Image<'a> {
             None => None,
             Some(Missing::Where(mask)) => Some(mask.read(region, Number::Bool8)?),
             Some(Missing::Equal(value)) => {
-                with_element!(physical, T => equal::<T>(&values, *value))
+                let form = Form::packed(physical, [(values.len() / physical.size()) as u64]);
+                let piece =
+                    Array { mask: Some(Mask::Equal(*value)), ..Array::new(form, values.clone()) };
+                piece.mask_array()?.map(|mask| mask.read_bytes()).transpose()?
             }
         };
         if let Some(mask) = mask.as_ref().filter(|_| !physical.is_integer()) {
@@ -148,27 +153,4 @@ impl<'a> Image<'a> {
             None => self.encoding.encode(values, mask.as_deref().filter(|_| physical.is_integer())),
         }
     }
-}
-
-/// A byte for each value, which is 1 if it is `sentinel`; `None` if no value can be.
-fn equal<T: Element + PartialEq>(values: &[u8], sentinel: Numeric) -> Option<Vec<u8>> {
-    let sentinel = sentinel.to_element::<T>()?;
-    let values = values.chunks_exact(size_of::<T>()).map(pod_read_unaligned::<T>);
-    Some(values.map(|value| (value == sentinel).into()).collect())
-}
-
-/// A view of `mask` that repeats it to fill `shape`, as numpy does.
-fn broadcast(mask: &Array, shape: &[u64]) -> Result<Array> {
-    let own = &mask.form.shape;
-    let mut axes = own.iter().rev().zip(shape.iter().rev());
-    if own.len() > shape.len() || axes.any(|(&own, &full)| own != full && own != 1) {
-        let cause =
-            format_args!("a mask of shape {own:?} does not suit an array of shape {shape:?}");
-        return Err(ErrorKind::Schema.because(cause));
-    }
-    let mut strides = vec![0; shape.len() - own.len()];
-    let axes = mask.form.layout().explicit_strides().into_iter().zip(own);
-    strides.extend(axes.map(|(stride, &length)| if length == 1 { 0 } else { stride }));
-    let form = Form { shape: shape.into(), strides: Some(strides), ..mask.form.clone() };
-    Ok(Array::over(form, mask.block.clone()?))
 }

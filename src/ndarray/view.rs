@@ -122,7 +122,7 @@ impl Form {
     }
 
     /// Repeats the elements to fill `shape`, by numpy's rules.
-    pub(super) fn broadcast(&self, shape: &[u64]) -> Result<Self> {
+    pub(crate) fn broadcast(&self, shape: &[u64]) -> Result<Self> {
         let pairs = || self.shape.iter().rev().zip(shape.iter().rev());
         if self.shape.len() > shape.len() || pairs().any(|(&own, &to)| own != to && own != 1) {
             let cause = format_args!("a mask of shape {:?} does not suit {shape:?}", self.shape);
