@@ -3,6 +3,7 @@
 import argparse
 import filecmp
 import hashlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -34,31 +35,39 @@ def make_image(path: Path, name: str, side: int) -> None:
     hdu.writeto(path, checksum=checksum, overwrite=True)
 
 
-def ours(program: str, command: str, source: str, trial: Trial) -> None:
-    trial.start()
-    subprocess.run([program, command, source, trial.output], check=True)
-
-
-def python(command: str, source: str, trial: Trial) -> None:
-    """What a user would write. It does not restore the scaling, which would take longer."""
-    trial.start()
+def python(command: str, source: str, output: Path) -> None:
+    """What a user would write with astropy and Python asdf."""
     if command == "from-fits":
         with fits.open(source) as hdus:
             cards = hdus[0].header.tostring()
-            asdf.AsdfFile({"data": hdus[0].data, "cards": cards}).write_to(trial.output)
+            asdf.AsdfFile({"data": hdus[0].data, "cards": cards}).write_to(output)
         return
-    with asdf.open(source, memmap=True) as file:
+    with asdf.open(source) as file:
         header = fits.Header.fromstring("\n".join(file["fits"]["hdus"][0]["cards"]), "\n")
-        for keyword in ("BSCALE", "BZERO", "BLANK"):
-            header.remove(keyword, ignore_missing=True)
-        hdu = fits.PrimaryHDU(np.asarray(file["data"]), header)
-        hdu.writeto(trial.output, checksum="CHECKSUM" in header)
+        bitpix, data = header["BITPIX"], np.asarray(file["data"])
+        scaling = {key.lower(): header.pop(key, None) for key in ("BSCALE", "BZERO")}
+        blank = header.pop("BLANK", None)
+        hdu = fits.PrimaryHDU(data, header)
+        if bitpix > 0 and data.dtype.kind == "f":
+            missing = np.isnan(data) if blank is not None else None
+            with np.errstate(invalid="ignore"):
+                hdu.scale(f"int{bitpix}", **scaling)
+            if missing is not None:
+                hdu.data[missing] = hdu.header["BLANK"] = blank
+        hdu.writeto(output, checksum="CHECKSUM" in header)
 
 
-def md5(source: str, trial: Trial) -> None:
-    content = Path(source).read_bytes()
+def job(kind: str, words: list[str], trial: Trial) -> None:
+    content = Path(words[0]).read_bytes() if kind == "md5" else b""
     trial.start()
-    hashlib.md5(content)
+    if kind == "command":
+        subprocess.run([*words, trial.output], check=True)
+    elif kind == "call":
+        python(words[0], words[1], trial.output)
+    elif kind == "copy":
+        shutil.copyfile(words[0], trial.output)
+    else:
+        hashlib.md5(content)
 
 
 def seconds(result: Result) -> float:
@@ -79,16 +88,17 @@ def measure(program: str, name: str, side: int, scratch: Path) -> list[str]:
     for command, source in [("from-fits", original), ("to-fits", imported)]:
         worker: list[str | Path] = [sys.executable, __file__, "--worker"]
         commands = {
-            "ours": [*worker, "ours", program, command, source],
-            "python": [*worker, "python", command, source],
+            "ours": [*worker, "command", program, command, source],
+            "script": [*worker, "command", sys.executable, __file__, "--script", command, source],
+            "call": [*worker, "call", command, source],
+            "limit": [*worker, "md5", imported]
+            if source == original
+            else [*worker, "copy", original],
         }
-        if command == "from-fits":
-            commands["md5"] = [*worker, "md5", imported]
         results = race(commands, Rules(patience=5, timeout=120), scratch)
-        our, their = seconds(results["ours"]), seconds(results["python"])
-        limit = f"{seconds(results['md5']):.2f}" if "md5" in results else ""
-        times = f"{our:.2f} | {their:.2f} | {their / our:.1f}x | {limit}"
-        rows.append(f"| `{command}` | {name} | {times} |")
+        our, script, call, limit = map(seconds, results.values())
+        theirs = " | ".join(f"{their:.2f} ({their / our:.1f}x)" for their in (script, call))
+        rows.append(f"| `{command}` | {name} | {our:.2f} | {theirs} | {limit:.2f} |")
         print(rows[-1], flush=True)
     for path in (original, imported, back):
         path.unlink()
@@ -106,7 +116,7 @@ def main() -> None:
     head = [
         f"Seconds for {options.side} x {options.side} pixels, the best of five, on {hardware()}.",
         "",
-        "| Command | Image | Ours | astropy and Python asdf | Speed-up | One MD5 pass |",
+        "| Command | Image | Ours | Python script | Python call | Limit |",
         "|---|---|--:|--:|--:|--:|",
     ]
     print(*head, sep="\n")
@@ -122,11 +132,9 @@ def main() -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["--worker", "ours", program, command, source]:
-            serve(partial(ours, program, command, source))
-        case ["--worker", "python", command, source]:
-            serve(partial(python, command, source))
-        case ["--worker", "md5", source]:
-            serve(partial(md5, source))
+        case ["--worker", kind, *words]:
+            serve(partial(job, kind, words))
+        case ["--script", command, source, output]:
+            python(command, source, Path(output))
         case _:
             main()

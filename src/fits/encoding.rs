@@ -20,6 +20,9 @@ const SHIFTED: [(Number, Number, i128); 4] = [
     (Number::Uint64, Number::Int64, 1 << 63),
 ];
 
+/// The bytes that are converted at a time: they stay in the cache, and their buffers in the heap.
+pub(super) const STEP: usize = 32 << 10;
+
 /// How an image's values are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Encoding {
@@ -120,12 +123,10 @@ impl Encoding {
         if self.raw == Number::Uint8 { 0..=2 * half - 1 } else { -half..=half - 1 }
     }
 
-    /// A byte for each stored number, which is 1 if the pixel is missing.
+    /// A byte for each stored 64-bit integer, which is 1 if the pixel is missing.
     pub fn mask(&self, raw: &[u8]) -> Vec<u8> {
-        let blank = self.blank_bytes();
-        raw.chunks(self.raw.size())
-            .map(|number| (Some(number) == blank.as_deref()).into())
-            .collect()
+        let blank = self.blank_bytes().and_then(|blank| blank.try_into().ok());
+        raw.as_chunks::<8>().0.iter().map(|&number| (Some(number) == blank).into()).collect()
     }
 
     /// Physical values.
@@ -141,22 +142,32 @@ impl Encoding {
     /// [`ErrorKind::Conversion`] unless they would read back as exactly these values.
     pub fn encode(&self, mut values: Vec<u8>, mask: Option<&[u8]>) -> Result<Vec<u8>> {
         if self.is_scaled() {
-            let raw = scaled!(self, encode(self, &values));
-            return self.expect(&raw, &values).map(|()| raw);
+            // Stored numbers are never the wider, so they can take the place of the values.
+            let mut size = 0;
+            for start in (0..values.len()).step_by(STEP) {
+                let piece = &values[start..values.len().min(start + STEP)];
+                let raw = scaled!(self, encode(self, piece));
+                self.expect(&raw, piece)?;
+                values[size..][..raw.len()].copy_from_slice(&raw);
+                size += raw.len();
+            }
+            values.truncate(size);
+            return Ok(values);
         }
         self.recode(&mut values, false);
-        let mut fits = true;
-        match self.blank_bytes() {
-            None => fits = mask.is_none_or(|mask| mask.iter().all(|&flag| flag == 0)),
+        let fits = match self.blank_bytes() {
+            None => mask.is_none_or(|mask| mask.iter().all(|&flag| flag == 0)),
             Some(blank) => {
-                for (index, number) in values.chunks_mut(blank.len()).enumerate() {
-                    match mask.is_some_and(|mask| mask[index] != 0) {
-                        true => number.copy_from_slice(&blank),
-                        false => fits &= number != blank,
-                    }
-                }
+                let unmasked = vec![0; if mask.is_some() { 0 } else { values.len() / blank.len() }];
+                let put = match blank.len() {
+                    1 => put_blanks::<u8>,
+                    2 => put_blanks::<u16>,
+                    4 => put_blanks::<u32>,
+                    _ => put_blanks::<u64>,
+                };
+                put(&mut values, mask.unwrap_or(&unmasked), &blank)
             }
-        }
+        };
         if fits { Ok(values) } else { Err(misfit()) }
     }
 
@@ -177,6 +188,10 @@ impl Encoding {
             Number::Uint8 => self.restores(&Vec::from_iter(0..=u8::MAX)),
             Number::Int16 => {
                 self.restores(&Vec::from_iter((0..=u16::MAX).flat_map(u16::to_be_bytes)))
+            }
+            // Within these bounds the four roundings, there and back, stay far below half a step.
+            Number::Int32 => {
+                (1e-200..1e200).contains(&self.scale.abs()) && (self.zero / self.scale).abs() < 1e13
             }
             _ => false,
         }
@@ -212,6 +227,18 @@ fn rewrite<T: Pod, F: Fn(T) -> T>(bytes: &mut [u8], change: F) {
         let changed = change(pod_read_unaligned(word));
         word.copy_from_slice(bytes_of(&changed));
     }
+}
+
+/// Puts `blank` under the mask, and says whether no other number equals it.
+#[multiversion(targets("x86_64+avx2"))]
+fn put_blanks<T: Pod + PartialEq>(raw: &mut [u8], mask: &[u8], blank: &[u8]) -> bool {
+    let (blank, mut is_free) = (pod_read_unaligned::<T>(blank), true);
+    for (bytes, &flag) in raw.chunks_exact_mut(size_of::<T>()).zip(mask) {
+        let number: T = pod_read_unaligned(bytes);
+        is_free &= (flag != 0) | (number != blank);
+        bytes.copy_from_slice(bytes_of(&if flag == 0 { number } else { blank }));
+    }
+    is_free
 }
 
 /// Between big-endian and the host's order.

@@ -1,9 +1,10 @@
 //! FITS to ASDF. The tree comes first in the output, so all that it says is found out beforehand.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use super::checksum::{Sums, has_checksums};
-use super::encoding::Encoding;
+use super::encoding::{Encoding, STEP};
 use super::scan::{Hdu, scan};
 use super::structure::Kind;
 use super::{CARD, Input, LAYOUT_VERSION, Observer, keywords, padding_size, to_latin1, trimmed};
@@ -67,6 +68,21 @@ struct Part {
 enum Conversion {
     Values(Encoding),
     Mask(Encoding),
+}
+
+impl Conversion {
+    /// Replaces what `out` holds with the conversion of `source`.
+    fn run(self, input: &Input, source: Range<u64>, out: &mut Vec<u8>) -> Result<()> {
+        out.clear();
+        for piece in pieces(source, STEP as u64) {
+            let raw = input.read(piece)?;
+            out.append(&mut match self {
+                Self::Values(encoding) => encoding.decode(raw),
+                Self::Mask(encoding) => encoding.mask(&raw),
+            });
+        }
+        Ok(())
+    }
 }
 
 fn pieces(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
@@ -195,22 +211,20 @@ impl Import<'_> {
         sink.write(&self.file.prepare(None)?.0)?;
         let total = self.parts.iter().map(|part| part.source.end - part.source.start).sum();
         let (input, mut done, mut offsets) = (self.input, 0, Vec::new());
+        let (mut ready, next) = (Vec::new(), Mutex::new(Vec::new()));
+        let next = || next.lock().unwrap_or_else(PoisonError::into_inner);
         for Part { source, conversion } in self.parts {
-            let convert = |piece: &Range<u64>| {
-                input.read(piece.clone()).map(|raw| match conversion {
-                    Conversion::Values(encoding) => encoding.decode(raw),
-                    Conversion::Mask(encoding) => encoding.mask(&raw),
-                })
-            };
             offsets.push(sink.position());
             let mut writer = BlockWriter::begin(sink, None, true)?;
-            let mut ready = Vec::new();
+            ready.clear();
             for piece in pieces(source, WRITE_PIECE) {
-                let (next, written) = match ready.is_empty() {
-                    true => (convert(&piece), Ok(())),
-                    false => parallel::beside(|| convert(&piece), || writer.write(sink, &ready)),
+                let convert = || conversion.run(input, piece.clone(), &mut next());
+                let (converted, written) = match ready.is_empty() {
+                    true => (convert(), Ok(())),
+                    false => parallel::beside(convert, || writer.write(sink, &ready)),
                 };
-                ready = written.and(next)?;
+                written.and(converted)?;
+                std::mem::swap(&mut ready, &mut next());
                 done += piece.end - piece.start;
                 observer.progress(done, total);
             }

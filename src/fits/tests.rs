@@ -4,10 +4,12 @@ use fastrand::Rng;
 
 use super::card::Card;
 use super::checksum::Sums;
+use super::encoding::Encoding;
 use super::header::Header;
 use super::value::{Value, printable};
 use super::{CARD, Input, export, import, padding_size};
 use crate::file::File;
+use crate::ndarray::Number;
 
 fn text(rng: &mut Rng, alphabet: &str, longest: usize) -> String {
     let alphabet: Vec<_> = alphabet.chars().collect();
@@ -70,6 +72,21 @@ fn sums_do_not_depend_on_the_pieces() {
             (header.to_bytes(), sums.crc_after(&header))
         };
         assert_eq!(stamped(&pieced), stamped(&Sums::of(&bytes)));
+    }
+}
+
+#[test]
+fn scaling_that_is_trusted_without_a_look_does_restore() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..200 {
+        let scale = (rng.f64() - 0.5) * 10f64.powi(rng.i32(-190..190));
+        let mut header = Header::default();
+        header.set("BSCALE", &Value::Real(scale)).unwrap();
+        header.set("BZERO", &Value::Real(scale * 1e13 * (rng.f64() * 2.0 - 1.0))).unwrap();
+        let encoding = Encoding::of(&header, Number::Int32).unwrap();
+        let numbers = (0..100).map(|_| rng.i32(..)).chain([i32::MIN, i32::MAX]);
+        let raw: Vec<u8> = numbers.flat_map(i32::to_be_bytes).collect();
+        assert!(encoding.restores_all() && encoding.restores(&raw));
     }
 }
 
