@@ -1,6 +1,6 @@
 //! The last error and the log settings of a file or a parser.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,6 +12,11 @@ use crate::capi::types::{asdf_file_t, asdf_log_cfg_t, asdf_value_t};
 use crate::framing::no_header;
 use crate::log::{Level, printable};
 use crate::{Error, ErrorKind};
+
+thread_local! {
+    /// The last error that this thread met, on any file.
+    pub(crate) static LAST_ON_THREAD: RefCell<Option<Failure>> = const { RefCell::new(None) };
+}
 
 /// Where errors are kept and messages are sent.
 pub struct Diagnostics {
@@ -63,6 +68,7 @@ impl Diagnostics {
             _ => Level::Error,
         };
         let message = Arc::clone(&failure.message);
+        let _ = LAST_ON_THREAD.try_with(|last| last.replace(Some(failure.clone())));
         *self.last() = Some(failure);
         if let Some(logger) = self.logger_for(level) {
             logger.send(level, &origin.file, origin.line, &message);
@@ -139,10 +145,11 @@ impl Origin {
 }
 
 /// An error as C sees it.
+#[derive(Clone)]
 pub(crate) struct Failure {
-    code: asdf_error_code_t,
-    errno: c_int,
-    message: Arc<CStr>,
+    pub code: asdf_error_code_t,
+    pub errno: c_int,
+    pub message: Arc<CStr>,
 }
 
 impl Failure {

@@ -71,7 +71,7 @@ impl File {
         {
             return Err(error.clone());
         }
-        Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent })
+        Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent, is_view: false })
     }
 
     /// The number of the block of this file that holds the array at `node`, if one does.
@@ -131,8 +131,7 @@ impl File {
         let is_inline = placement == Placement::Inline && !form.shape.is_empty();
         let node = if is_inline {
             schema::write_inline(self.tree_mut()?, array)?
-        } else if form.strides.as_ref().is_some_and(|strides| strides.contains(&0)) {
-            // The standard has no zero strides, so repeated elements are written out.
+        } else if !array.can_share_block() {
             let packed = Array { mask: array.mask.clone(), ..array.packed()? };
             return self.add_array(&packed, placement);
         } else {

@@ -110,12 +110,14 @@ pub struct Array {
     pub mask: Option<Mask>,
     /// Whether the block's bytes last only as long as the file that it came from.
     pub(crate) is_lent: bool,
+    /// Whether it was cut from another array, whose other elements must not be written with it.
+    pub(crate) is_view: bool,
 }
 
 impl Array {
     /// An array over `block`.
     pub fn over(form: Form, block: Arc<Block>) -> Self {
-        Self { form, block: Ok(block), mask: None, is_lent: false }
+        Self { form, block: Ok(block), mask: None, is_lent: false, is_view: false }
     }
 
     /// An array over `bytes`.

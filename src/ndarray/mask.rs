@@ -6,6 +6,12 @@ use super::{Array, Bool8, Datatype, Element, Fit, Form, Mask, Number, Numeric, w
 use crate::{ErrorKind, Result};
 
 impl Array {
+    /// This array, missing the elements where `flags`, broadcast to its shape, is not zero.
+    pub fn with_mask(self, flags: Self) -> Result<Self> {
+        flags.form.broadcast(&self.form.shape)?;
+        Ok(Self { mask: Some(Mask::Where(Self { mask: None, ..flags }.into()).unlent()?), ..self })
+    }
+
     /// A `bool8` array of this shape that is true where an element is missing; `None` if the array
     /// has no mask. A mask of records, which flags each field apart, stays one.
     ///

@@ -9,6 +9,7 @@ mod layout;
 mod mask;
 mod order;
 mod read;
+mod records;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -23,5 +24,6 @@ pub use element::{Bool8, Element};
 pub use layout::{Layout, MAX_DIMENSIONS, element_count};
 pub use order::Order;
 pub use read::{Fit, Reader, TileRead};
+pub use records::Member;
 pub use values::{Value, Values};
 pub use view::Slice;

@@ -178,7 +178,7 @@ impl Datatype {
 impl Array {
     /// The same block under `form`, with no mask.
     pub(super) fn under(&self, form: Form) -> Self {
-        Self { form, block: self.block.clone(), mask: None, is_lent: self.is_lent }
+        Self { form, block: self.block.clone(), mask: None, is_lent: self.is_lent, is_view: true }
     }
 
     /// The block under `form`, with a mask array that is broadcast and then changed by `follow`.
@@ -229,6 +229,16 @@ impl Array {
             let within = &self.form.datatype.fields()[index].shape;
             Ok(mask.under(mask.form.extended(within, &vec![0; within.len()])?))
         })
+    }
+
+    /// Whether a file can hold this array by sharing its block. The standard has no zero strides,
+    /// and a small view must not bring along all that it leaves out.
+    pub(crate) fn can_share_block(&self) -> bool {
+        let is_part = |block: &std::sync::Arc<crate::block::Block>| {
+            self.form.packed_size() < block.data_size()
+        };
+        let repeats = self.form.strides.as_ref().is_some_and(|strides| strides.contains(&0));
+        !(repeats || self.is_view && self.block.as_ref().is_ok_and(is_part))
     }
 
     /// A copy of the elements, packed and in the host's byte order, with no mask.

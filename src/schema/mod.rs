@@ -3,10 +3,13 @@
 pub mod datatype;
 pub mod history;
 mod inline;
+pub mod integer;
 pub mod metadata;
 pub mod ndarray;
 pub mod software;
 pub mod time;
+
+pub(crate) use inline::write_complex;
 
 use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{Error, ErrorKind, Result};

@@ -135,6 +135,20 @@ impl Tree {
         self.put(mapping, position, key, Form::String, value);
     }
 
+    /// Appends an entry whose key is a detached scalar of any type. It replaces no other.
+    pub fn push_entry(&mut self, mapping: NodeId, key: NodeId, value: NodeId) {
+        let position = self.own_entries(mapping).len();
+        let Body::Mapping(run, _) = &mut self.nodes[mapping.index()].body else { return };
+        self.entries.insert(run, position, (key, value));
+        if position >= NARROW {
+            self.ensure_view(mapping);
+        }
+        self.view_mut(mapping).map(|view| view.index.take());
+        self.adopt(mapping, position, key);
+        self.adopt(mapping, position, value);
+        self.forget_merges(mapping);
+    }
+
     /// Moves every entry of the detached mapping `from` into `mapping`; keys keep their types.
     pub fn update(&mut self, mapping: NodeId, from: NodeId) {
         for (key, value) in self.entries(from).to_vec() {

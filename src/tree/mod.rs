@@ -217,6 +217,11 @@ impl Tree {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
+    /// The node with this [`NodeId::index`].
+    pub fn node_at(&self, index: usize) -> Option<NodeId> {
+        (index < self.nodes.len()).then_some(NodeId(index as u32))
+    }
+
     /// Whether the node is a scalar, a sequence or a mapping.
     #[inline]
     pub fn kind(&self, node: NodeId) -> Kind {

@@ -92,6 +92,21 @@ impl Tree {
         })
     }
 
+    /// The text of an unquoted date, or date and time, such as `2026-01-31 12:00:00`.
+    pub fn as_timestamp(&self, node: NodeId) -> Option<&str> {
+        let (form, span) = self.spelling(node)?;
+        let is_unquoted = match self.tag(node) {
+            None => form == Form::Plain,
+            Some(tag) => tag == "!" || yaml_type(tag) == Some("timestamp"),
+        };
+        Some(self.texts.get(span)).filter(|text| is_unquoted && is_timestamp(text))
+    }
+
+    /// A detached timestamp; `None` if `text` is not one.
+    pub fn add_timestamp(&mut self, text: &str) -> Option<NodeId> {
+        is_timestamp(text).then(|| self.add_text(Form::Plain, text, None))
+    }
+
     /// The text of a string, or of a float that Python takes for one, such as `1e-08` or `-.5`.
     #[inline]
     pub fn as_str(&self, node: NodeId) -> Option<&str> {
@@ -113,6 +128,20 @@ impl Tree {
         matches!(self.spelling(node), Some((Form::Plain, span))
             if self.node(node).tag.is_none() && number::is_plain_decimal(self.texts.get(span)))
     }
+}
+
+fn is_timestamp(text: &str) -> bool {
+    let starts_like = |text: &str, pattern: &[u8]| {
+        let agrees =
+            |(own, &wanted): (u8, _)| own == wanted || wanted == b'0' && own.is_ascii_digit();
+        text.len() >= pattern.len() && text.bytes().zip(pattern).all(agrees)
+    };
+    let is_time = |time: &str| {
+        starts_like(time, b"00:00:00")
+            && time.bytes().all(|byte| b"0123456789:.+-Z".contains(&byte))
+    };
+    starts_like(text, b"0000-00-00")
+        && (text.len() == 10 || text[10..].strip_prefix(['T', 't', ' ']).is_some_and(is_time))
 }
 
 fn yaml_type(tag: &str) -> Option<&str> {

@@ -1,1 +1,17 @@
 //! `asdf/extra.h`: the calls that only this implementation has.
+
+mod arrays;
+mod error;
+mod flat;
+mod flatten;
+mod handles;
+mod masks;
+mod memory;
+mod pieces;
+mod records;
+mod stream;
+mod unflatten;
+mod views;
+
+pub(crate) use flat::asdfx_kind_t;
+pub(crate) use views::asdfx_order_t;

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::capi::types;
+use crate::capi::extra::{asdfx_kind_t, asdfx_order_t};
+use crate::capi::types::*;
 
 /// An enum of the C interface that is as wide as an `int`.
 pub trait CEnum: Copy + strum::VariantArray {
@@ -14,7 +15,7 @@ pub trait CEnum: Copy + strum::VariantArray {
 
 macro_rules! c_enums {
     ($($name:ident)*) => {$(
-        impl CEnum for types::$name {
+        impl CEnum for $name {
             #[inline]
             fn raw(self) -> c_int {
                 self as c_int
@@ -27,7 +28,7 @@ c_enums! {
     asdf_array_storage_t asdf_block_decomp_mode_t asdf_byteorder_t asdf_error_code_t
     asdf_event_type_t asdf_log_level_t asdf_ndarray_err_t asdf_scalar_datatype_t
     asdf_time_format_t asdf_time_scale_t asdf_value_err_t asdf_value_type_t
-    asdf_yaml_event_type_t asdf_yaml_node_style_t
+    asdf_yaml_event_type_t asdf_yaml_node_style_t asdfx_kind_t asdfx_order_t
 }
 
 /// An integer that ought to be an `E`. The headers show it as plain `E`.

@@ -19,7 +19,7 @@ impl asdf_ndarray_t {
     }
 
     #[inline(always)]
-    pub(super) unsafe fn shape(&self) -> Result<&[u64]> {
+    pub(crate) unsafe fn shape(&self) -> Result<&[u64]> {
         check_dimensions(self.ndim as usize)?;
         let shape = if self.is_shapeless() {
             Some(&[0][..])

@@ -135,7 +135,7 @@ impl asdf_ndarray_t {
         Reserved::Owner(unsafe { &*self._reserved.cast() })
     }
 
-    pub(super) unsafe fn choices(&self) -> Choices {
+    pub(crate) unsafe fn choices(&self) -> Choices {
         // SAFETY: the caller's promise is the one needed.
         match unsafe { self.reserved() } {
             Reserved::Owner(private) => private.choices,
@@ -157,7 +157,7 @@ impl asdf_ndarray_t {
     }
 
     /// Puts `word` in place of the present one, and drops what that owned.
-    pub(super) unsafe fn replace_reserved(&mut self, word: *mut c_void) {
+    pub(crate) unsafe fn replace_reserved(&mut self, word: *mut c_void) {
         // SAFETY: the caller vouches for the word, so an owner is a `Box` that no one else has.
         unsafe {
             let is_owner = matches!(self.reserved(), Reserved::Owner(_));

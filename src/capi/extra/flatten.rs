@@ -1,0 +1,202 @@
+//! Turns a subtree into a flat list.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::arrays::{null, reported};
+use super::error::recorded;
+use super::flat::asdfx_kind_t::{self, *};
+use super::flat::{asdfx_flat_t, asdfx_item_t};
+use crate::capi::builtin::{Builtin, allocated};
+use crate::capi::core::ndarray::read::invalid;
+use crate::capi::heap::Malloced;
+use crate::capi::pointers::{Out, Ref, Text};
+use crate::capi::types::asdf_value_err_t::*;
+use crate::capi::types::*;
+use crate::capi::value::read::status;
+use crate::ndarray::{Fit, Numeric};
+use crate::schema::{self, has_tag, ndarray};
+use crate::tree::{Kind, NodeId, Scalar, Tree};
+use crate::{ErrorKind, File, Result};
+
+/// A shorter scalar is repeated wherever an alias names it.
+const WORTH_AN_ALIAS: usize = 64;
+
+struct Flattening<'a> {
+    file: &'a File,
+    tree: &'a Tree,
+    /// The node of each item, also of those still to be made.
+    nodes: Vec<NodeId>,
+    items: Vec<asdfx_item_t>,
+    text: Vec<u8>,
+    places: HashMap<NodeId, usize>,
+    tags: HashMap<&'a str, u32>,
+}
+
+fn item(kind: asdfx_kind_t, integer: i64, size: usize) -> asdfx_item_t {
+    asdfx_item_t { kind: kind.into(), integer, size: size as u64, ..Default::default() }
+}
+
+impl<'a> Flattening<'a> {
+    fn run(file: &'a File, top: NodeId) -> Result<Self> {
+        let (items, places, tags) = Default::default();
+        let mut this =
+            Self { file, tree: file.tree()?, nodes: vec![top], items, text: vec![0], places, tags };
+        while let Some(&node) = this.nodes.get(this.items.len()) {
+            let item = this.item_of(node)?;
+            this.items.push(item);
+        }
+        Ok(this)
+    }
+
+    fn item_of(&mut self, node: NodeId) -> Result<asdfx_item_t> {
+        let tree = self.tree;
+        if tree.text(node).is_none_or(|text| text.len() >= WORTH_AN_ALIAS) {
+            match self.places.entry(node) {
+                Entry::Occupied(first) => {
+                    return Ok(item(ASDFX_KIND_ALIAS, *first.get() as i64, 0));
+                }
+                Entry::Vacant(place) => place.insert(self.items.len()),
+            };
+        }
+        if let Some(scalar) = tree.scalar(node) {
+            return self.scalar(node, scalar);
+        }
+        if ndarray::is_array(tree, node) {
+            return Ok(item(ASDFX_KIND_NDARRAY, node.index() as i64, 0));
+        }
+        if let Some(digits) = schema::integer::read(self.file, node)? {
+            return Ok(self.text(ASDFX_KIND_BIG_INTEGER, &digits));
+        }
+        let first = self.nodes.len();
+        self.nodes.extend(tree.items(node));
+        self.nodes.extend(tree.entries(node).iter().flat_map(|&(key, value)| [key, value]));
+        let kind =
+            if tree.kind(node) == Kind::Mapping { ASDFX_KIND_MAPPING } else { ASDFX_KIND_SEQUENCE };
+        let tag = if node == tree.root() { 0 } else { self.tag(node)? };
+        Ok(asdfx_item_t { tag, ..item(kind, first as i64, self.nodes.len() - first) })
+    }
+
+    fn scalar(&mut self, node: NodeId, scalar: Scalar<'_>) -> Result<asdfx_item_t> {
+        let (tree, text) = (self.tree, self.tree.text(node).unwrap_or_default());
+        let float = |real| asdfx_item_t { real, ..item(ASDFX_KIND_FLOAT, 0, 0) };
+        if has_tag(tree, node, "core/complex")
+            && let Numeric::Complex([real, imaginary]) = ndarray::read_sentinel(tree, node)?
+        {
+            return Ok(asdfx_item_t { real, imaginary, ..item(ASDFX_KIND_COMPLEX, 0, 0) });
+        }
+        let tag = self.tag(node)?;
+        if tag == 0 && tree.as_timestamp(node).is_some() {
+            return Ok(self.text(ASDFX_KIND_TIMESTAMP, text));
+        }
+        Ok(match scalar {
+            Scalar::Null if tag == 0 => item(ASDFX_KIND_NULL, 0, 0),
+            Scalar::Bool(value) if tag == 0 => item(ASDFX_KIND_BOOL, value.into(), 0),
+            Scalar::Int(value) if tag == 0 => match value.try_into() {
+                Ok(value) => item(ASDFX_KIND_INTEGER, value, 0),
+                Err(_) => self.text(ASDFX_KIND_BIG_INTEGER, &value.to_string()),
+            },
+            Scalar::HugeInt(value) if tag == 0 => {
+                self.text(ASDFX_KIND_BIG_INTEGER, &digits(text, value))
+            }
+            Scalar::Float(value) if tag == 0 && tree.as_str(node).is_none() => float(value),
+            Scalar::Float32(value) if tag == 0 => float(value.into()),
+            _ => asdfx_item_t { tag, ..self.text(ASDFX_KIND_STRING, text) },
+        })
+    }
+
+    fn text(&mut self, kind: asdfx_kind_t, text: &str) -> asdfx_item_t {
+        let offset = self.text.len() as i64;
+        self.text.extend(text.as_bytes());
+        item(kind, offset, text.len())
+    }
+
+    /// The offset of the node's tag, unless the item's kind says all that the tag does.
+    fn tag(&mut self, node: NodeId) -> Result<u32> {
+        let is_implied = |tag: &str| {
+            let name = tag.strip_prefix("tag:yaml.org,2002:");
+            tag == "!"
+                || matches!(
+                    name,
+                    Some("null" | "bool" | "int" | "float" | "str" | "timestamp" | "seq" | "map")
+                )
+        };
+        let Some(tag) = self.tree.tag(node).filter(|tag| !is_implied(tag)) else { return Ok(0) };
+        let next = u32::try_from(self.text.len())
+            .map_err(|_| ErrorKind::OverLimit.because("the subtree has over 4 GiB of text"))?;
+        let offset = *self.tags.entry(tag).or_insert(next);
+        if offset == next {
+            self.text.extend(tag.bytes().chain([0]));
+        }
+        Ok(offset)
+    }
+
+    /// One block from `malloc`: the struct, the items and the text.
+    fn hand_over(&self) -> Result<*mut asdfx_flat_t> {
+        let (count, text_size) = (self.items.len(), self.text.len());
+        let size = size_of::<asdfx_flat_t>() + size_of_val(&self.items[..]) + text_size;
+        let flat = Malloced::new(size)?.hand_over::<asdfx_flat_t>();
+        // SAFETY: the block has room for the three parts, and the first two have one alignment.
+        unsafe {
+            let items = flat.add(1).cast::<asdfx_item_t>();
+            let text = items.add(count).cast::<u8>();
+            items.copy_from(self.items.as_ptr(), count);
+            text.copy_from(self.text.as_ptr(), text_size);
+            flat.write(asdfx_flat_t { items, count, text: text.cast(), text_size });
+        }
+        Ok(flat)
+    }
+}
+
+/// An integer beyond 64 bits, without the spellings that only YAML has.
+fn digits(text: &str, rounded: f64) -> String {
+    let (sign, body) = text.split_at(usize::from(text.starts_with(['-', '+'])));
+    match body.replace('_', "") {
+        body if body.contains(':') => format!("{rounded:.0}"),
+        body if body.starts_with('0') && !body.contains(['x', 'b']) => format!("{sign}0o{body}"),
+        body => format!("{sign}{body}"),
+    }
+}
+
+/// Gives the subtree at `path` as one list, which the caller releases with one `asdf_free`.
+///
+/// Scalars have the types that Python gives them, and one with a tag that is not YAML's own or
+/// `core/complex` is a string. Merge keys are applied, and the root's tag is left out.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_flatten(
+    file: Ref<asdf_file_t>,
+    path: Text,
+    out: Out<*mut asdfx_flat_t>,
+) -> asdf_value_err_t {
+    let flatten = || {
+        let (file, out) =
+            (file.ok_or_else(|| null("file"))?.file()?, out.ok_or_else(|| null("out"))?);
+        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null("path"))?);
+        let Some(top) = tree.lookup(tree.root(), path) else {
+            return Ok(Err(ASDF_VALUE_ERR_NOT_FOUND));
+        };
+        out.write(Flattening::run(file, top)?.hand_over()?);
+        Ok(Ok(()))
+    };
+    status(|| recorded(file, flatten).unwrap_or(Err(ASDF_VALUE_ERR_PARSE_FAILURE)))
+}
+
+/// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
+/// same bytes gives the same numbers. The caller releases `*out` with `asdf_ndarray_destroy`.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_ndarray_of_item(
+    file: Ref<asdf_file_t>,
+    integer: i64,
+    out: Out<*mut asdf_ndarray_t>,
+) -> asdf_ndarray_err_t {
+    reported(file, || {
+        let (file, out) = (file.ok_or_else(|| null("file"))?, out.ok_or_else(|| null("out"))?);
+        let tree = file.file()?.tree()?;
+        let node = tree.node_at(integer as usize).filter(|&node| ndarray::is_array(tree, node));
+        let value =
+            asdf_value_t::new(file, node.ok_or_else(|| invalid("no array has that number"))?);
+        out.write(allocated(|ndarray: &mut asdf_ndarray_t| ndarray.deserialize(&value))?);
+        Ok(Fit::InRange)
+    })
+}
