@@ -39,7 +39,7 @@ DEB_PACKAGES := $(BUILD_PACKAGES) debhelper
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .PHONY: all lib program install install-lib install-program uninstall stage stage-lib headers \
-	example test test-rust test-c test-python python-tools lint deb
+	example test test-rust test-c test-python python-tools python-package lint deb
 
 ## Building
 
@@ -143,6 +143,12 @@ $(VENV)/ready: requirements-dev.txt
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
+# Lets python/ be imported where it is, with the staged library.
+export PYTHONPATH := $(CURDIR)/python
+python-package: stage-lib python-tools
+	$(PYTHON) python/declare.py
+	ln -sf "$(STAGE)/lib/libasdf.so" python/libasdf/libasdf.so
+
 test:
 	@scripts/need-packages $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory test-rust test-c test-python
@@ -150,10 +156,10 @@ test:
 test-rust:
 	$(CARGO) test --locked
 
-test-c: stage python-tools
+test-c: stage python-package
 	ASDF_PREFIX="$(STAGE)" $(PYTHON) -m pytest capi-tests $(PYTEST_FLAGS)
 
-test-python: stage python-tools
+test-python: stage python-package
 	ASDF_PREFIX="$(STAGE)" $(PYTHON) -m pytest python/tests $(PYTEST_FLAGS)
 
 lint: python-tools

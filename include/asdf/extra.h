@@ -10,6 +10,332 @@
 ASDF_BEGIN_DECLS
 
 // BEGIN GENERATED: `make headers` rewrites this part from the Rust source.
+
+/// What an item is, and which of its fields count.
+typedef enum {
+    /// Null.
+    ASDFX_KIND_NULL = 0,
+    /// True if `integer` is not 0.
+    ASDFX_KIND_BOOL = 1,
+    /// The value `integer`.
+    ASDFX_KIND_INTEGER = 2,
+    /// The value `real`.
+    ASDFX_KIND_FLOAT = 3,
+    /// The value with the parts `real` and `imaginary`.
+    ASDFX_KIND_COMPLEX = 4,
+    /// The `size` bytes of UTF-8 at offset `integer` of the text.
+    ASDFX_KIND_STRING = 5,
+    /// As a string that spells an integer. To write, it starts with `0x` or `-0x`; one that was
+    /// read may also be decimal, or have `0o` or `0b`.
+    ASDFX_KIND_BIG_INTEGER = 6,
+    /// As a string that spells a date, or a date and time, in ISO 8601.
+    ASDFX_KIND_TIMESTAMP = 7,
+    /// The `size` items from number `integer` on.
+    ASDFX_KIND_SEQUENCE = 8,
+    /// The `size` items from number `integer` on, which are keys and values in turn.
+    ASDFX_KIND_MAPPING = 9,
+    /// An array. When read, `integer` is for `asdfx_ndarray_of_item`; to write, it is a place in
+    /// the list of arrays.
+    ASDFX_KIND_NDARRAY = 10,
+    /// The same node as the earlier item number `integer`.
+    ASDFX_KIND_ALIAS = 11,
+} asdfx_kind_t;
+
+/// The order in which elements are counted.
+typedef enum {
+    /// The last axis is the fastest, as in C and numpy.
+    ASDFX_ROW_MAJOR = 0,
+    /// The first axis is the fastest, as in Fortran and Julia.
+    ASDFX_COLUMN_MAJOR = 1,
+} asdfx_order_t;
+
+/// A streamed array on disk that takes rows. One thread at a time may use it.
+typedef struct asdfx_stream_t asdfx_stream_t;
+
+/// A file that is being written. One thread at a time may use it.
+typedef struct asdfx_writer_t asdfx_writer_t;
+
+/// One node of a flattened subtree.
+typedef struct {
+    /// What it is.
+    asdfx_kind_t kind;
+    /// The offset in the text of the terminated tag of a string or a container; 0 for none.
+    uint32_t tag;
+    /// See `asdfx_kind_t`, as for the fields below.
+    uint64_t size;
+    int64_t integer;
+    double real;
+    double imaginary;
+} asdfx_item_t;
+
+/// A flattened subtree. Its top is the first item, and children come after their container.
+typedef struct {
+    /// The items.
+    const asdfx_item_t *items;
+    /// How many there are.
+    size_t count;
+    /// The strings and tags that they refer to.
+    const char *text;
+    /// Its bytes.
+    size_t text_size;
+} asdfx_flat_t;
+
+/// Where one field of a record goes in the caller's struct. `ASDFX_MEMBER` fills one in.
+typedef struct {
+    /// The field's name; `outer/inner` for a field of a field.
+    const char *name;
+    /// The numeric type to convert to, or `ASDF_DATATYPE_SOURCE` for the field's own.
+    asdf_scalar_datatype_t type;
+    /// The member's `offsetof`.
+    size_t offset;
+    /// The member's `sizeof`, which must be what the field comes to. One for a single string may
+    /// be larger, and is filled up with zeros.
+    size_t size;
+} asdfx_member_t;
+
+/// The indices `start`, `start + step` and so on along one axis.
+typedef struct {
+    /// The first index.
+    uint64_t start;
+    /// The number of indices.
+    uint64_t count;
+    /// The distance between them; negative to go backwards, never 0.
+    int64_t step;
+} asdfx_slice_t;
+
+/// The message of the last error that this thread met, on any file; NULL if there was none. It
+/// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what
+/// `asdf_error_code` and `asdf_error_errno` would give. An `asdfx_` call that fails sets it,
+/// unless it is `asdfx_handle_read_tile` or its result is an `asdf_value_err_t` that says it all.
+ASDF_EXPORT const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
+
+/// Gives the subtree at `path` as one list, which the caller releases with one `asdf_free`.
+///
+/// Scalars have the types that Python gives them, and one with a tag that is not YAML's own or
+/// `core/complex` is a string. Merge keys are applied, and the root's tag is left out.
+ASDF_EXPORT asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
+
+/// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
+/// same bytes gives the same numbers. The caller releases `*out` with `asdf_ndarray_destroy`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_of_item(asdf_file_t *file,
+                                         int64_t integer,
+                                         asdf_ndarray_t **out);
+
+/// Gives a positive integer that stands for the array as it is now, until `asdfx_handle_close`.
+/// It may outlive the array and the file, and means nothing in another process.
+ASDF_EXPORT asdf_ndarray_err_t asdfx_handle_open(asdf_ndarray_t *ndarray, uint64_t *handle);
+
+/// Closes a handle; reads that are under way finish. A handle that is not open is ignored.
+ASDF_EXPORT void asdfx_handle_close(uint64_t handle);
+
+/// As `asdf_ndarray_read_tile_ndim`, into exactly `size` bytes at `dst`. The result is
+/// `ASDF_NDARRAY_ERR_INVAL` if the handle is not open, or `ndim` is not the array's.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
+                                          uint32_t ndim,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void *dst,
+                                          size_t size);
+
+/// Whether the array has a mask of any kind.
+ASDF_EXPORT bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);
+
+/// Gives a `bool8` array of the same shape that is true where an element is missing, or NULL if
+/// the array has no mask. The caller releases it with `asdf_ndarray_destroy`.
+///
+/// A mask that is one value or NaN is worked out now, so take the mask of a view to get a part.
+/// A mask that flags each field of a record apart is an array of records.
+ASDF_EXPORT asdf_ndarray_err_t asdfx_ndarray_mask(asdf_ndarray_t *ndarray, asdf_ndarray_t **out);
+
+/// As `asdf_ndarray_read_all`, with the `dst_t` element at `fill` in place of each missing one.
+/// Missing elements never count as an overflow.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_read_filled(asdf_ndarray_t *ndarray,
+                                             asdf_scalar_datatype_t dst_t,
+                                             const void *fill,
+                                             void **dst);
+
+/// Makes the view of an array whose missing elements are those where `mask`, broadcast to the
+/// shape, is not zero. The view shares the data of both, and a set writes both. The caller
+/// releases `*out` with `asdf_ndarray_destroy`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_with_mask(asdf_ndarray_t *ndarray,
+                                           asdf_ndarray_t *mask,
+                                           asdf_ndarray_t **out);
+
+/// Makes the `size` bytes at `data` the array's data, without a copy. Its fields say how they are
+/// laid out. The bytes must last until the array, its views and each file that one of them was
+/// set in are released. `asdf_ndarray_data_dealloc` releases the struct's hold on them.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_borrow(asdf_ndarray_t *ndarray,
+                                        const void *data,
+                                        size_t size);
+
+/// Checks that the array's block holds all its elements, and lends the whole block: `offset` and
+/// `strides` count from `*data`. The bytes belong to the array. Without `decompress`, `*data` is
+/// NULL for a block that would have to be decompressed first.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_bytes(asdf_ndarray_t *ndarray,
+                                       bool decompress,
+                                       const void **data,
+                                       size_t *size);
+
+/// As `asdf_ndarray_read_all`, into exactly `size` bytes at `dst`. Any other size is refused.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_read_into(asdf_ndarray_t *ndarray,
+                                           asdf_scalar_datatype_t dst_t,
+                                           void *dst,
+                                           size_t size);
+
+/// Sets `path` to an array whose bytes a writer will be given; until then it cannot be read, and
+/// no other call can write the file. Only the type, the shape, the byte order and the compressor
+/// of `ndarray` are used, and it stays the caller's.
+ASDF_EXPORT
+asdf_value_err_t asdfx_set_pending(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_ndarray_t *ndarray);
+
+/// Starts to write `file` to `filename`, which changes only at `asdfx_writer_finish`. The file
+/// must stay open meanwhile, and gets the writer's errors.
+///
+/// The caller ends the result with `asdfx_writer_finish` or `asdfx_writer_abort`. On failure it
+/// is NULL.
+ASDF_EXPORT asdfx_writer_t *asdfx_writer_open(asdf_file_t *file, const char *filename);
+
+/// Gives the next `size` bytes to the first pending array that is not yet whole, in the order in
+/// which they were set. The bytes are in row-major order and the array's byte order.
+///
+/// Returns 0 or -1. A piece that runs past the end of its array is refused and changes nothing;
+/// after any other failure the file cannot be finished.
+ASDF_EXPORT int asdfx_writer_write(asdfx_writer_t *writer, const void *data, size_t size);
+
+/// The bytes that the current array lacks; 0 once all are whole.
+ASDF_EXPORT uint64_t asdfx_writer_remaining(const asdfx_writer_t *writer);
+
+/// Puts the file in place and releases the writer. Returns 0, or -1 if an array lacks bytes or a
+/// write has failed; the path is then as it was.
+ASDF_EXPORT int asdfx_writer_finish(asdfx_writer_t *writer);
+
+/// Releases the writer and leaves the path as it was. NULL is ignored.
+ASDF_EXPORT void asdfx_writer_abort(asdfx_writer_t *writer);
+
+/// Reads `count` rows from row `first` on into the structs at `dst`, each `struct_size` bytes.
+///
+/// Rows run along the first axis, and each gives one struct for each of its records. Only the
+/// fields that `members` names are read, and other bytes of the structs stay as they are. Masks
+/// are not applied. As in `asdf_ndarray_read_all`, an overflow is not a failure.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_read_records(asdf_ndarray_t *ndarray,
+                                              uint64_t first,
+                                              uint64_t count,
+                                              const asdfx_member_t *members,
+                                              size_t member_count,
+                                              size_t struct_size,
+                                              void *dst);
+
+/// Sets `path` to a streamed array with no rows. `row` gives the type, shape and byte order of
+/// each row, and stays the caller's; with no axes, a row is one element. Write the file, and then
+/// add rows through `asdfx_stream_open`. A file has one such array, which is not compressed.
+ASDF_EXPORT
+asdf_value_err_t asdfx_set_streamed(asdf_file_t *file,
+                                    const char *path,
+                                    asdf_ndarray_t *row);
+
+/// Opens the streamed array at `path` in the file at `filename`, to add rows. Only one stream may
+/// be open on a file. If the file ends inside a row, the next row takes that one's place.
+///
+/// The caller closes the result with `asdfx_stream_close`. On failure it is NULL.
+ASDF_EXPORT asdfx_stream_t *asdfx_stream_open(const char *filename, const char *path);
+
+/// Adds the `size` bytes at `rows`: whole rows, packed and in the host's byte order. Returns 0, or
+/// -1 with none of them added.
+ASDF_EXPORT int asdfx_stream_append(asdfx_stream_t *stream, const void *rows, size_t size);
+
+/// The number of rows that the array has.
+ASDF_EXPORT uint64_t asdfx_stream_rows(const asdfx_stream_t *stream);
+
+/// The bytes of one row.
+ASDF_EXPORT uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
+
+/// Waits until the rows are on disk, and releases the stream; NULL is ignored. Returns 0, or -1
+/// if they could not be stored, or the file was replaced or deleted meanwhile.
+ASDF_EXPORT int asdfx_stream_close(asdfx_stream_t *stream);
+
+/// Sets `path` to the subtree that `flat` lists. Its array items are places among the `count`
+/// `arrays`, which are taken as `asdf_set_ndarray` takes one. All stays the caller's.
+///
+/// An integer that the standard does not let a tree spell out becomes a `core/integer`. An empty
+/// `path` replaces the root, which keeps its tag unless the first item has one.
+ASDF_EXPORT
+asdf_value_err_t asdfx_unflatten(asdf_file_t *file,
+                                 const char *path,
+                                 const asdfx_flat_t *flat,
+                                 const asdf_ndarray_t *const *arrays,
+                                 size_t count);
+
+/// Makes the view that takes one of the `count` slices of each leading axis, and all of the others.
+///
+/// A view shares the array's data and follows its mask. The caller releases `*out` with
+/// `asdf_ndarray_destroy`, before or after the array. After a failure `*out` is NULL.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_slice(asdf_ndarray_t *ndarray,
+                                       const asdfx_slice_t *slices,
+                                       uint32_t count,
+                                       asdf_ndarray_t **out);
+
+/// As `asdfx_ndarray_slice`, for the view whose axis `n` is the array's `axes[n]`. A NULL `axes`
+/// reverses them.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_transpose(asdf_ndarray_t *ndarray,
+                                           const uint32_t *axes,
+                                           asdf_ndarray_t **out);
+
+/// As `asdfx_ndarray_slice`, for the same elements in row-major order under another shape. The
+/// result is `ASDF_NDARRAY_ERR_INVAL` if that would take a copy.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_reshape(asdf_ndarray_t *ndarray,
+                                         const uint64_t *shape,
+                                         uint32_t ndim,
+                                         asdf_ndarray_t **out);
+
+/// As `asdfx_ndarray_slice`, for one field of each record. Its own axes follow the array's.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_field(asdf_ndarray_t *ndarray,
+                                       const char *name,
+                                       asdf_ndarray_t **out);
+
+/// As `asdfx_ndarray_field`, by the field's place among `datatype.fields`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_field_at(asdf_ndarray_t *ndarray,
+                                          uint32_t index,
+                                          asdf_ndarray_t **out);
+
+/// Gives the number of elements that come, in `order`, before the one at `indices`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_position(asdf_ndarray_t *ndarray,
+                                          const uint64_t *indices,
+                                          asdfx_order_t order,
+                                          uint64_t *position);
+
+/// The reverse of `asdfx_ndarray_position`. `indices` has room for `ndim` values.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_indices(asdf_ndarray_t *ndarray,
+                                         uint64_t position,
+                                         asdfx_order_t order,
+                                         uint64_t *indices);
+
+/// As `asdf_ndarray_read_tile_ndim`, but the first axis is the fastest in `*dst`. `origin` and
+/// `shape` list the axes in the array's own order.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_read_tile_column_major(asdf_ndarray_t *ndarray,
+                                                        const uint64_t *origin,
+                                                        const uint64_t *shape,
+                                                        asdf_scalar_datatype_t dst_t,
+                                                        void **dst);
+
 // END GENERATED
 
 /// The `asdfx_member_t` that reads the field called `member` into that member of `struct_type`.

@@ -978,3 +978,140 @@ float asdf_ndarray_read_float32_at(asdf_ndarray_t *ndarray,
 double asdf_ndarray_read_float64_at(asdf_ndarray_t *ndarray,
                                     const uint64_t *indices,
                                     asdf_ndarray_err_t *err);
+typedef enum {
+    ASDFX_KIND_NULL = 0,
+    ASDFX_KIND_BOOL = 1,
+    ASDFX_KIND_INTEGER = 2,
+    ASDFX_KIND_FLOAT = 3,
+    ASDFX_KIND_COMPLEX = 4,
+    ASDFX_KIND_STRING = 5,
+    ASDFX_KIND_BIG_INTEGER = 6,
+    ASDFX_KIND_TIMESTAMP = 7,
+    ASDFX_KIND_SEQUENCE = 8,
+    ASDFX_KIND_MAPPING = 9,
+    ASDFX_KIND_NDARRAY = 10,
+    ASDFX_KIND_ALIAS = 11,
+} asdfx_kind_t;
+typedef enum {
+    ASDFX_ROW_MAJOR = 0,
+    ASDFX_COLUMN_MAJOR = 1,
+} asdfx_order_t;
+typedef struct asdfx_stream_t asdfx_stream_t;
+typedef struct asdfx_writer_t asdfx_writer_t;
+typedef struct {
+    asdfx_kind_t kind;
+    uint32_t tag;
+    uint64_t size;
+    int64_t integer;
+    double real;
+    double imaginary;
+} asdfx_item_t;
+typedef struct {
+    const asdfx_item_t *items;
+    size_t count;
+    const char *text;
+    size_t text_size;
+} asdfx_flat_t;
+typedef struct {
+    const char *name;
+    asdf_scalar_datatype_t type;
+    size_t offset;
+    size_t size;
+} asdfx_member_t;
+typedef struct {
+    uint64_t start;
+    uint64_t count;
+    int64_t step;
+} asdfx_slice_t;
+const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
+asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
+asdf_ndarray_err_t asdfx_ndarray_of_item(asdf_file_t *file,
+                                         int64_t integer,
+                                         asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_handle_open(asdf_ndarray_t *ndarray, uint64_t *handle);
+void asdfx_handle_close(uint64_t handle);
+asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
+                                          uint32_t ndim,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void *dst,
+                                          size_t size);
+bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);
+asdf_ndarray_err_t asdfx_ndarray_mask(asdf_ndarray_t *ndarray, asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_read_filled(asdf_ndarray_t *ndarray,
+                                             asdf_scalar_datatype_t dst_t,
+                                             const void *fill,
+                                             void **dst);
+asdf_ndarray_err_t asdfx_ndarray_with_mask(asdf_ndarray_t *ndarray,
+                                           asdf_ndarray_t *mask,
+                                           asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_borrow(asdf_ndarray_t *ndarray,
+                                        const void *data,
+                                        size_t size);
+asdf_ndarray_err_t asdfx_ndarray_bytes(asdf_ndarray_t *ndarray,
+                                       bool decompress,
+                                       const void **data,
+                                       size_t *size);
+asdf_ndarray_err_t asdfx_ndarray_read_into(asdf_ndarray_t *ndarray,
+                                           asdf_scalar_datatype_t dst_t,
+                                           void *dst,
+                                           size_t size);
+asdf_value_err_t asdfx_set_pending(asdf_file_t *file,
+                                   const char *path,
+                                   asdf_ndarray_t *ndarray);
+asdfx_writer_t *asdfx_writer_open(asdf_file_t *file, const char *filename);
+int asdfx_writer_write(asdfx_writer_t *writer, const void *data, size_t size);
+uint64_t asdfx_writer_remaining(const asdfx_writer_t *writer);
+int asdfx_writer_finish(asdfx_writer_t *writer);
+void asdfx_writer_abort(asdfx_writer_t *writer);
+asdf_ndarray_err_t asdfx_ndarray_read_records(asdf_ndarray_t *ndarray,
+                                              uint64_t first,
+                                              uint64_t count,
+                                              const asdfx_member_t *members,
+                                              size_t member_count,
+                                              size_t struct_size,
+                                              void *dst);
+asdf_value_err_t asdfx_set_streamed(asdf_file_t *file,
+                                    const char *path,
+                                    asdf_ndarray_t *row);
+asdfx_stream_t *asdfx_stream_open(const char *filename, const char *path);
+int asdfx_stream_append(asdfx_stream_t *stream, const void *rows, size_t size);
+uint64_t asdfx_stream_rows(const asdfx_stream_t *stream);
+uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
+int asdfx_stream_close(asdfx_stream_t *stream);
+asdf_value_err_t asdfx_unflatten(asdf_file_t *file,
+                                 const char *path,
+                                 const asdfx_flat_t *flat,
+                                 const asdf_ndarray_t *const *arrays,
+                                 size_t count);
+asdf_ndarray_err_t asdfx_ndarray_slice(asdf_ndarray_t *ndarray,
+                                       const asdfx_slice_t *slices,
+                                       uint32_t count,
+                                       asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_transpose(asdf_ndarray_t *ndarray,
+                                           const uint32_t *axes,
+                                           asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_reshape(asdf_ndarray_t *ndarray,
+                                         const uint64_t *shape,
+                                         uint32_t ndim,
+                                         asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_field(asdf_ndarray_t *ndarray,
+                                       const char *name,
+                                       asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_field_at(asdf_ndarray_t *ndarray,
+                                          uint32_t index,
+                                          asdf_ndarray_t **out);
+asdf_ndarray_err_t asdfx_ndarray_position(asdf_ndarray_t *ndarray,
+                                          const uint64_t *indices,
+                                          asdfx_order_t order,
+                                          uint64_t *position);
+asdf_ndarray_err_t asdfx_ndarray_indices(asdf_ndarray_t *ndarray,
+                                         uint64_t position,
+                                         asdfx_order_t order,
+                                         uint64_t *indices);
+asdf_ndarray_err_t asdfx_ndarray_read_tile_column_major(asdf_ndarray_t *ndarray,
+                                                        const uint64_t *origin,
+                                                        const uint64_t *shape,
+                                                        asdf_scalar_datatype_t dst_t,
+                                                        void **dst);

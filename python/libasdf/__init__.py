@@ -1,0 +1,26 @@
+"""Reads and writes ASDF files through libasdf.
+
+`open` and `write` serve most needs. `ffi` and `lib` are the whole C interface through cffi, and
+the modules `libasdf.ctypes` and `libasdf.numba` are there for compiled code.
+"""
+
+from ._array import Array
+from ._file import File, open
+from ._library import Error, ffi, lib
+from ._tagged import TaggedDict, TaggedList, TaggedStr
+from ._write import write
+
+__version__: str = ffi.string(lib.libasdf_version.version).decode()
+
+__all__ = [
+    "Array",
+    "Error",
+    "File",
+    "TaggedDict",
+    "TaggedList",
+    "TaggedStr",
+    "ffi",
+    "lib",
+    "open",
+    "write",
+]

@@ -1,0 +1,215 @@
+"""The lazy array."""
+
+import math
+import weakref
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from ._dtype import CODES, DType, repacked
+from ._library import CData, lib
+from ._reading import NDArray, Reading, handle_of
+from ._source import Source
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+# From this size on, the library's threads copy faster than numpy does.
+LARGE = 2 << 20
+# Decompressing or masking this many bytes takes about as long as slicing through the library.
+BYTES_PER_SLICE = 16 << 10
+
+
+class Array(NDArrayOperatorsMixin):
+    """An array of a file, read when it is indexed. It stays valid after the file is closed.
+
+    Every read gives a new numpy array in the host's byte order, masked if this one has a mask.
+    """
+
+    def __init__(self, source: Source, number: int, fields: tuple[str, ...] = ()) -> None:
+        self._source, self._number, self._fields = source, number, fields
+        # Small parts are cut by numpy, from a view of the whole, once that is worth having.
+        self._view: Any = None
+        self._slices_read = 0
+
+    @cached_property
+    def _reading(self) -> Reading:
+        source = self._source
+        reading = Reading(source.path, lib.asdfx_ndarray_of_item, source.pointer, self._number)
+        for name in self._fields:
+            reading = reading.field(name)
+        return reading
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return self._reading.shape
+
+    @cached_property
+    def dtype(self) -> DType:
+        """The type that reads give: the stored one, in the host's byte order."""
+        return self._reading.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    @property
+    def masked(self) -> bool:
+        """Whether reads give masked arrays."""
+        return self._reading.is_masked
+
+    @property
+    def pointer(self) -> CData:
+        """The `asdf_ndarray_t *`, for `libasdf.lib`. It is valid as long as it is referred to."""
+        return self._reading.pointer
+
+    @cached_property
+    def handle(self) -> int:
+        """The integer for `libasdf.numba.read_tile`. It lasts as long as the file or this array."""
+        handle = handle_of(self._reading)
+        weakref.finalize(self, lib.asdfx_handle_close, handle)
+        return handle
+
+    def field(self, name: str) -> "Array":
+        """One field of each record, as a lazy array."""
+        if name not in self._columns:
+            self._reading.field(name)
+        column = Array(self._source, self._number, (*self._fields, name))
+        return self._columns.setdefault(name, column)
+
+    @cached_property
+    def _columns(self) -> dict[str, "Array"]:
+        return {}
+
+    def __getitem__(self, key: Any) -> Any:
+        view = self._view
+        if view is None:
+            return self._first_reads(key)
+        part = view[key]
+        if not isinstance(part, np.ndarray):
+            is_record = isinstance(part, np.void)
+            return np.asarray(part).astype(part.dtype.newbyteorder("="))[()] if is_record else part
+        if part is np.ma.masked:
+            return part
+        if part.nbytes < LARGE:
+            return part.astype(part.dtype.newbyteorder("="), "C")
+        selected = self._reading.select(key)
+        if selected is None:
+            return part.astype(part.dtype.newbyteorder("="), copy=not part.flags.writeable)
+        return selected
+
+    def _first_reads(self, key: Any) -> Any:
+        """Reads only what `key` needs, until that has cost as much as a view of the whole would."""
+        reading = self._reading
+        block = reading.block(False)
+        self._slices_read += 1
+        is_costly = block is None or reading.is_masked
+        if is_costly and self._slices_read * BYTES_PER_SLICE < self.nbytes:
+            selected = reading.select(key)
+            if selected is not None:
+                return selected
+        self._view = reading.lend(block)
+        return self[key]
+
+    def read(self, dtype: "DTypeLike | None" = None, aligned: bool = False) -> Any:
+        """All elements, as `dtype` if one is given. Values that do not fit raise OverflowError.
+
+        With `aligned`, records are padded as a C compiler pads a struct.
+        """
+        if dtype is None and not (aligned and self.dtype.names):
+            return self[...]
+        wanted = self._aligned_dtype if dtype is None else np.dtype(dtype)
+        if aligned and dtype is not None:
+            wanted = repacked(wanted, True)
+        if self.nbytes < BYTES_PER_SLICE and (dtype is None or np.can_cast(self.dtype, wanted)):
+            view = self._whole_view()
+            if not wanted.names:
+                return view.astype(wanted, "C")
+            if not self.masked:
+                out = np.zeros(self.shape, wanted)
+                out[...] = view
+                return out
+        if self.dtype.kind == "c" and wanted.kind in "iufb":
+            raise TypeError(f"cannot read {self.dtype} as {wanted}")
+        native = wanted.newbyteorder("=")
+        if native == self._aligned_dtype or (native in CODES and self.dtype in CODES):
+            return self._reading.copy(native).astype(wanted, copy=False)
+        return self[...].astype(wanted)
+
+    @cached_property
+    def _aligned_dtype(self) -> DType:
+        return repacked(self.dtype, True)
+
+    def _whole_view(self) -> Any:
+        if self._view is None:
+            self._view = self._reading.lend()
+        return self._view
+
+    def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> NDArray:
+        """With `copy=False`, a read-only view of the file's bytes, in their stored order."""
+        values: NDArray
+        if copy is False:
+            values = self._whole_view().view()
+        elif dtype is None or np.can_cast(self.dtype, dtype):
+            values = self.read(dtype)
+        else:
+            values = self[...].astype(dtype)
+        return values
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(out, Array) for out in options.get("out", ())):
+            raise TypeError("an array of a file is read-only; change the result of its read()")
+        operands = [value[...] if isinstance(value, Array) else value for value in inputs]
+        return getattr(ufunc, method)(*operands, **options)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of unsized object")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self[...])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def to_dask(self, chunks: Any = "auto") -> Any:
+        """A Dask array. Each worker opens the file itself, so it must see the same path."""
+        from ._dask import to_dask
+
+        return to_dask(self, chunks)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Array, (self._source, self._number, self._fields)
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self
+
+    def __repr__(self) -> str:
+        try:
+            return f"<libasdf.Array {self.shape} {self.dtype}{', masked' * self.masked}>"
+        except (OSError, ValueError) as error:
+            return f"<libasdf.Array that cannot be read: {error}>"
+
+
+def _after_reading(name: str) -> Any:
+    def method(self: Array, *arguments: Any, **options: Any) -> Any:
+        return getattr(self[...], name)(*arguments, **options)
+
+    method.__doc__ = f"Reads all elements, and gives numpy's `{name}` of them."
+    return method
+
+
+for _name in "all any argmax argmin astype copy max mean min reshape std sum tolist var".split():
+    setattr(Array, _name, _after_reading(_name))

@@ -1,0 +1,52 @@
+"""The shared library, and its errors as exceptions."""
+
+import os
+import struct
+from typing import Any, NoReturn, TypeAlias
+
+from ._declarations import ffi as _ffi
+
+CData: TypeAlias = Any
+StrPath: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+PATH = os.path.join(os.path.dirname(__file__), "libasdf.so")
+
+ffi: Any = _ffi
+lib: Any = ffi.dlopen(PATH)
+
+# An `asdfx_item_t`: kind, tag, size, integer, real, imaginary.
+ITEM = struct.Struct("iIQqdd")
+
+# Errors become exceptions, so the library need not print them.
+QUIET = ffi.new("asdf_config_t *", {"log": {"level": lib.ASDF_LOG_NONE}})
+
+
+class Error(ValueError):
+    """A file is damaged, is not ASDF, or cannot hold what it was given."""
+
+
+def fail(filename: StrPath | None) -> NoReturn:
+    """Raises the error that the library has just reported to this thread."""
+    code, errno = ffi.new("asdf_error_code_t *"), ffi.new("int *")
+    message = ffi.string(lib.asdfx_last_error(code, errno)).decode()
+    name = "" if filename is None else os.fsdecode(filename)
+    message = message.removeprefix(f"{name}: ")
+    if code[0] == lib.ASDF_ERR_SYSTEM:
+        raise OSError(errno[0], message, name or None)
+    kind = MemoryError if code[0] == lib.ASDF_ERR_OUT_OF_MEMORY else Error
+    raise kind(f"{name}: {message}" if name else message)
+
+
+def new_array(filename: StrPath | None, make: Any, *arguments: Any) -> CData:
+    """The array that the call `make` gives through its last parameter. It frees itself."""
+    out = ffi.new("asdf_ndarray_t **")
+    if make(*arguments, out):
+        fail(filename)
+    return ffi.gc(out[0], lib.asdf_ndarray_destroy)
+
+
+def c_string(text: bytes) -> bytes:
+    """`text`, if C will see all of it."""
+    if b"\0" in text:
+        raise ValueError(f"embedded null byte in {text!r}")
+    return text

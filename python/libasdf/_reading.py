@@ -1,0 +1,135 @@
+"""Reads an `asdf_ndarray_t` into numpy."""
+
+import operator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _dtype
+from ._dtype import CODES, OWN_TYPE, DType
+from ._library import CData, fail, ffi, lib, new_array
+
+NDArray: TypeAlias = np.ndarray[Any, Any]
+
+
+class Reading:
+    """An array of the library, or a view of one. `filename` is for messages."""
+
+    __slots__ = ("dtype", "filename", "is_masked", "pointer", "shape", "stored_dtype")
+
+    def __init__(self, filename: str, make: Any, *arguments: Any) -> None:
+        self.filename = filename
+        self.pointer = pointer = new_array(filename, make, *arguments)
+        self.shape = _dtype.shape_of(pointer) if pointer.shape else (0,)
+        self.stored_dtype = _dtype.from_c(pointer.datatype, pointer.byteorder)
+        self.dtype = self.stored_dtype.newbyteorder("=")
+        self.is_masked: bool = lib.asdfx_ndarray_has_mask(pointer)
+
+    def derive(self, make: Any, *arguments: Any) -> "Reading":
+        return Reading(self.filename, make, self.pointer, *arguments)
+
+    def field(self, name: str) -> "Reading":
+        names = self.dtype.names or ()
+        if name not in names:
+            raise ValueError(f"no field of name {name!r} among {names}")
+        return self.derive(lib.asdfx_ndarray_field_at, names.index(name))
+
+    def block(self, decompress: bool) -> memoryview | None:
+        """The block's bytes, which keep it alive; None if they have to be decompressed first."""
+        pointer, data, size = self.pointer, ffi.new("void **"), ffi.new("size_t *")
+        if lib.asdfx_ndarray_bytes(pointer, decompress, data, size):
+            fail(self.filename)
+        if not data[0]:
+            return None
+        return memoryview(ffi.buffer(ffi.gc(data[0], lambda _: pointer), size[0])).toreadonly()
+
+    def lend(self, block: memoryview | None = None) -> NDArray:
+        """A read-only numpy view of the elements where they lie."""
+        if 0 in self.shape:
+            return self.copy()
+        pointer, block = self.pointer, block or self.block(True)
+        strides = ffi.unpack(pointer.strides, pointer.ndim) if pointer.strides else None
+        view: NDArray = np.ndarray(self.shape, self.stored_dtype, block, pointer.offset, strides)
+        if not self.is_masked:
+            return view
+        return np.ma.MaskedArray(view, self.derive(lib.asdfx_ndarray_mask).lend())
+
+    def copy(self, dtype: DType | None = None, shape: tuple[int, ...] | None = None) -> NDArray:
+        """The elements as `dtype`: a numeric type, or the own one with other padding."""
+        self.block(False)  # No memory is taken for a shape that the file cannot back.
+        dtype = self.dtype if dtype is None else dtype
+        shape = self.shape if shape is None else shape
+        if dtype == self.dtype or dtype in CODES:
+            out: NDArray = np.ndarray(shape, dtype)
+            status = self._read(out)
+        else:
+            out = np.zeros(shape, dtype)
+            status = self._read_records(out)
+        if status == lib.ASDF_NDARRAY_ERR_OVERFLOW:
+            raise OverflowError(f"{self.filename}: some {self.dtype} values do not fit in {dtype}")
+        if status:
+            fail(self.filename)
+        if not self.is_masked:
+            return out
+        return np.ma.MaskedArray(out, self.derive(lib.asdfx_ndarray_mask).copy(shape=shape))
+
+    def _read(self, out: NDArray) -> int:
+        code, start = CODES.get(out.dtype, OWN_TYPE), ffi.from_buffer(out)
+        status: int = lib.asdfx_ndarray_read_into(self.pointer, code, start, out.nbytes)
+        if status == lib.ASDF_NDARRAY_ERR_OVERFLOW and self.is_masked:
+            zero, target = bytes(out.itemsize), ffi.new("void **", start)
+            status = lib.asdfx_ndarray_read_filled(self.pointer, code, zero, target)
+        return status
+
+    def _read_records(self, out: NDArray) -> int:
+        fields = [(name, *field[:2]) for name, field in (out.dtype.fields or {}).items()]
+        own = self.pointer.datatype.fields[0 : len(fields)]
+        if any(field.nfields or not field.name for field in own):
+            out[...] = np.ma.getdata(self.copy()).reshape(out.shape)
+            return 0
+        members = [
+            (field.name, OWN_TYPE, offset, dtype.itemsize)
+            for field, (_, dtype, offset) in zip(own, fields, strict=True)
+        ]
+        rows, start = self.shape[0] if self.shape else 1, ffi.from_buffer(out)
+        status: int = lib.asdfx_ndarray_read_records(
+            self.pointer, 0, rows, members, len(members), out.itemsize, start
+        )
+        return status
+
+    def select(self, key: Any) -> Any:
+        """What a field's name or a basic index selects; None for any other key."""
+        if isinstance(key, str):
+            return self.field(key).copy()
+        parts = key if isinstance(key, tuple) else (key,)
+        if not all(type(p) in _BASIC or isinstance(p, np.integer) for p in parts):
+            return None
+        # numpy checks the key, on an array that takes no memory.
+        selected = np.ndarray(self.shape, bool, b"\0", 0, (0,) * len(self.shape))[key]
+        parts = tuple(part for part in parts if part is not None)
+        if ... in parts:
+            at, skipped = parts.index(...), len(self.shape) - len(parts) + 1
+            parts = (*parts[:at], *[slice(None)] * skipped, *parts[at + 1 :])
+        slices = [_slice(part, length) for part, length in zip(parts, self.shape, strict=False)]
+        values = self.derive(lib.asdfx_ndarray_slice, slices, len(slices)).copy(
+            None, selected.shape
+        )
+        return values if isinstance(selected, np.ndarray) else values[()]
+
+
+_BASIC = {int, slice, type(None), type(...)}
+
+
+def _slice(part: Any, length: int) -> tuple[int, int, int]:
+    """An `asdfx_slice_t`."""
+    if not isinstance(part, slice):
+        return operator.index(part) % length, 1, 1
+    indices = range(length)[part]
+    return max(indices.start, 0), len(indices), indices.step if len(indices) > 1 else 1
+
+
+def handle_of(reading: Reading) -> int:
+    handle: CData = ffi.new("uint64_t *")
+    if lib.asdfx_handle_open(reading.pointer, handle):
+        fail(reading.filename)
+    return int(handle[0])
