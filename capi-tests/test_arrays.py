@@ -270,6 +270,35 @@ def test_masks_hide_nothing_from_reads_and_follow_their_array(tmp_path, mask, wa
     assert python_tree(file.save(tmp_path / "a.asdf"))["a"].tolist() == wanted
 
 
+def test_new_elements_keep_the_mask_and_the_compressor(tmp_path):
+    path = tmp_path / "a.asdf"
+    asdf.AsdfFile({"a": np.ma.masked_equal([1, 2], 2)}).write_to(path, all_array_compression="lz4")
+    file = File(path)
+    array = file.array("a")
+    assert file.lib.asdf_ndarray_data_copy(array, (file.read(array) * 10).tobytes()) == 0
+    assert python_tree(file.set("a", array).save(path))["a"].tolist() == [10, None]
+    assert [found.compression for found in blocks_of(path)] == [b"lz4", b"lz4"]
+
+
+@pytest.mark.parametrize("storage", ["internal", "inline", "external"])
+def test_masks_of_python_asdf_survive_a_transfer(tmp_path, storage):
+    path, grid = tmp_path / "a.asdf", np.arange(12.0).reshape(3, 4)
+    arrays = {
+        "view": np.ma.masked_greater(grid, 8).T[::-1],
+        "all": np.ma.array([1, 2], mask=True),
+        "none": np.ma.array([1, 2], mask=[0, 0]),
+        "complex": np.ma.array([1j, 2], mask=[0, 1]),
+        "broadcast": np.ma.array(grid, mask=np.broadcast_to(grid[0] > 1, grid.shape)),
+    }
+    asdf.AsdfFile(arrays).write_to(path, all_array_storage=storage)
+    source, file = File(path), File()
+    for name in arrays:
+        file.set(name, source.array(name), "zlib")
+    tree = python_tree(file.save(tmp_path / "b.asdf"))
+    for name, array in arrays.items():
+        assert tree[name].tolist() == array.tolist()
+
+
 def test_a_mask_with_fewer_axes_is_kept_as_it_is(tmp_path):
     text = stored_in(0, [2, 2], more=f"mask: {stored_in(1, [2], 'bool8')}")
     source = File(document(f"a: {text}", block(b"\1\2\3\4"), block(b"\1\0")))

@@ -187,6 +187,11 @@ def test_endless_empty_lists_are_not_written_inline():
         File().set("a", source.array("a"), "inline")
 
 
+def test_bare_carriage_returns_are_named(survey):
+    (found,) = survey([document("a: 1").replace(b"\n", b"\r")])
+    assert "carriage return" in found["(tree)"][1]
+
+
 def test_a_damaged_file_is_not_saved_over(tmp_path):
     path = tmp_path / "a.asdf"
     content = document(f"a: {stored_in(0, [1])}", block(b"a"), b"junk", block(b"b"))
@@ -217,6 +222,10 @@ after: {stored_in(1, [3])}"""
     size = ffi.new("size_t *")
     assert file.lib.asdf_ndarray_data(file.array("wide"), size) and size[0] == rows * width
     path.unlink()
+
+
+def test_a_block_beyond_4_gib_is_written(build):
+    build("huge.c").run()
 
 
 def test_100_000_blocks_are_read_added_to_and_saved(tmp_path):

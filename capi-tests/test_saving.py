@@ -258,11 +258,12 @@ def test_an_external_block_may_lie_in_a_subfolder(path):
     assert opened(path, f"a: {stored_in('./sub/b.asdf', [1])}").read("a").tobytes() == b"b"
 
 
-@pytest.mark.parametrize("how", ["kill", "full"])
+@pytest.mark.parametrize("how", ["kill", "full", "sync"])
 def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(build, large, how):
     before = large.read_bytes()
     done = build("save_fails.c").run(how, large, check=False)
-    wanted = (-signal.SIGKILL, "") if how == "kill" else (0, str(errno.EFBIG))
+    errors = {"full": errno.EFBIG, "sync": errno.EIO}
+    wanted = (0, str(errors[how])) if how in errors else (-signal.SIGKILL, "")
     assert (done.returncode, done.stdout) == wanted
     assert large.read_bytes() == before
     assert list(large.parent.iterdir()) == [large]

@@ -83,6 +83,9 @@ fn first_line(file: &[u8]) -> Result<(String, &[u8])> {
     };
     let (version, rest) = split_line(rest);
     let version = version.trim_ascii();
+    if version.contains(&b'\r') {
+        return Err(refuse("its lines end in a bare carriage return; save it with LF or CRLF"));
+    }
     if !version.first().is_some_and(u8::is_ascii_digit) || !version.iter().all(u8::is_ascii_graphic)
     {
         return Err(refuse("not an ASDF file: no version follows \"#ASDF\""));

@@ -52,7 +52,8 @@ typedef struct {
 } asdf_ndarray_t;
 
 /// Gives the array a zeroed buffer of `asdf_ndarray_nbytes` bytes; NULL if that is 0 or too many.
-/// A repeat gives the same buffer, unless the array has outgrown it.
+/// A repeat gives the same buffer, unless the array has outgrown it. An array that was read from
+/// a file keeps its mask, its compressor, its `offset` and its `strides`.
 ///
 /// The struct owns the buffer until a set moves it to a file; after that, this call makes a new
 /// one. If it is never set, `asdf_ndarray_data_dealloc` frees it.

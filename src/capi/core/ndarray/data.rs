@@ -36,10 +36,13 @@ unsafe fn own_buffer(ndarray: &mut asdf_ndarray_t) -> Result<Option<Arc<Buffer>>
                 ndarray.replace_reserved(ticket(0, ndarray.choices()));
                 Ok(None)
             }
-            _ => {
+            reserved => {
                 let buffer = Buffer::zeroed(size)?;
-                ndarray
-                    .replace_reserved(Private::over(buffer.clone(), ndarray.choices()).into_word());
+                let private = match reserved {
+                    Reserved::Owner(old) => old.with_buffer(buffer.clone())?,
+                    Reserved::Ticket(_, choices) => Private::over(buffer.clone(), choices),
+                };
+                ndarray.replace_reserved(private.into_word());
                 Ok(Some(buffer))
             }
         }
@@ -47,7 +50,8 @@ unsafe fn own_buffer(ndarray: &mut asdf_ndarray_t) -> Result<Option<Arc<Buffer>>
 }
 
 /// Gives the array a zeroed buffer of `asdf_ndarray_nbytes` bytes; NULL if that is 0 or too many.
-/// A repeat gives the same buffer, unless the array has outgrown it.
+/// A repeat gives the same buffer, unless the array has outgrown it. An array that was read from
+/// a file keeps its mask, its compressor, its `offset` and its `strides`.
 ///
 /// The struct owns the buffer until a set moves it to a file; after that, this call makes a new
 /// one. If it is never set, `asdf_ndarray_data_dealloc` frees it.

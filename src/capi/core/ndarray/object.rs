@@ -9,7 +9,6 @@ use crate::capi::heap::{Malloced, duplicate, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text, slice};
 use crate::capi::types::asdf_array_storage_t::*;
 use crate::capi::types::*;
-use crate::codec::Codec;
 use crate::file::{File, Placement};
 use crate::log::Level;
 use crate::ndarray::{Array, Form, element_count};
@@ -119,18 +118,11 @@ impl Deep for asdf_ndarray_t {
 
 /// The same bytes, mask and choices, in a buffer of their own.
 fn copy_bytes(private: &Private) -> Result<Private> {
-    let array = private.array()?;
-    let block = array.reader()?.block;
+    let block = private.array()?.reader()?.block;
     block.check()?;
     let mut memory = Malloced::new(block.data_size() as usize)?;
     block.decode_into(memory.as_mut())?;
-    let mut copy = Private::over(Buffer::new(memory), private.choices);
-    (copy.array.form, copy.array.mask) =
-        (array.form.clone(), array.mask.as_ref().map(|mask| mask.unlent()).transpose()?);
-    if let (Ok(None), Some(codec)) = (private.choices.compressor(), block.codec()?) {
-        copy.choices.set_compressor(Ok(Some(if codec.can_encode() { codec } else { Codec::Zlib })));
-    }
-    Ok(copy)
+    private.with_buffer(Buffer::new(memory))
 }
 
 /// Adds the node of `ndarray`, whose bytes are in `array`, to `file`.

@@ -12,7 +12,7 @@ use crate::capi::block::asdf_block_t;
 use crate::capi::buffer::Buffer;
 use crate::capi::types::{asdf_array_storage_t, asdf_file_t, asdf_ndarray_t};
 use crate::codec::Codec;
-use crate::ndarray::{Array, Form, Number};
+use crate::ndarray::{Array, Form, Mask, Number};
 use crate::{ErrorKind, Result};
 
 /// How the caller wants the next set to store the array.
@@ -86,6 +86,21 @@ impl Private {
     pub fn over(buffer: Arc<Buffer>, choices: Choices) -> Self {
         let array = Array::new(Form::packed(Number::Uint8, [0]), buffer.bytes());
         Self { buffer: Some(buffer), choices, ..Self::new(array, None) }
+    }
+
+    /// The same mask, choices and compressor, over other bytes.
+    pub fn with_buffer(&self, buffer: Arc<Buffer>) -> Result<Self> {
+        let mut new = Self::over(buffer, self.choices);
+        if self.array.mask.is_some() {
+            new.array.form = self.array.form.clone();
+            new.array.mask = self.array()?.mask.as_ref().map(Mask::unlent).transpose()?;
+        }
+        let own = self.array.block.as_ref().ok().and_then(|block| block.codec().ok()?);
+        if let (Ok(None), Some(codec)) = (self.choices.compressor(), own) {
+            let codec = if codec.can_encode() { codec } else { Codec::Zlib };
+            new.choices.set_compressor(Ok(Some(codec)));
+        }
+        Ok(new)
     }
 
     /// The array, unless its bytes were the caller's and have been taken back.
