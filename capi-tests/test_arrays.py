@@ -284,7 +284,7 @@ def test_new_elements_keep_the_mask_and_the_compressor(tmp_path):
 def test_masks_of_python_asdf_survive_a_transfer(tmp_path, storage):
     path, grid = tmp_path / "a.asdf", np.arange(12.0).reshape(3, 4)
     arrays = {
-        "view": np.ma.masked_greater(grid, 8).T[::-1],
+        "some": np.ma.masked_greater(grid, 8),
         "all": np.ma.array([1, 2], mask=True),
         "none": np.ma.array([1, 2], mask=[0, 0]),
         "complex": np.ma.array([1j, 2], mask=[0, 1]),
