@@ -36,9 +36,9 @@ struct Home {
     loan: u32,
 }
 
-/// Gives bytes to C: NULL and 0 if there are none.
-pub(crate) fn lend_bytes(bytes: Option<&[u8]>, size: Out<usize>) -> *const c_void {
-    let bytes = bytes.filter(|bytes| !bytes.is_empty());
+/// Gives C the bytes from `offset` on: NULL and 0 for an empty block, or past the end of one.
+pub(crate) fn lend_bytes(bytes: Option<&[u8]>, offset: usize, size: Out<usize>) -> *const c_void {
+    let bytes = bytes.filter(|bytes| !bytes.is_empty()).and_then(|bytes| bytes.get(offset..));
     put(size, bytes.map_or(0, <[u8]>::len));
     bytes.map_or(null(), |bytes| bytes.as_ptr().cast())
 }
@@ -328,13 +328,13 @@ pub extern "C" fn asdf_block_data_size(block: Ref<asdf_block_t>) -> usize {
 /// NULL, with size 0, if there is none, or if it is damaged: then the file's error says why.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_data(block: Ref<asdf_block_t>, size: Out<usize>) -> *const c_void {
-    guard(|| lend_bytes(block.and_then(|block| block.read(Block::data)), size))
+    guard(|| lend_bytes(block.and_then(|block| block.read(Block::data)), 0, size))
 }
 
 /// As `asdf_block_data`, for the bytes as they are stored.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_data_raw(block: Ref<asdf_block_t>, size: Out<usize>) -> *const c_void {
-    guard(|| lend_bytes(block.and_then(|block| block.read(Block::stored)), size))
+    guard(|| lend_bytes(block.and_then(|block| block.read(Block::stored)), 0, size))
 }
 
 /// The 16 bytes of the checksum in the block's header, all zero if it has none. They belong to

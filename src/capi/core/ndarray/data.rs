@@ -118,17 +118,17 @@ pub unsafe extern "C" fn asdf_ndarray_data_dealloc(ndarray: Option<&mut asdf_nda
     }
 }
 
-/// Lends the bytes that `pick` takes from the array's block.
+/// Lends the bytes that `pick` takes from the array's block, from the offset that it gives.
 ///
 /// # Safety
 /// The struct's pointers are null or valid.
 unsafe fn lend(
     ndarray: Ref<asdf_ndarray_t>,
     size: Out<usize>,
-    pick: impl FnOnce(&Block, usize) -> Result<Option<&[u8]>>,
+    pick: impl FnOnce(&Block, usize) -> Result<(&[u8], usize)>,
 ) -> *const c_void {
     guard(|| {
-        let Some(ndarray) = ndarray else { return lend_bytes(None, size) };
+        let Some(ndarray) = ndarray else { return lend_bytes(None, 0, size) };
         // SAFETY: the caller's promise is the one needed.
         unsafe {
             ndarray.with_private(|private| {
@@ -140,9 +140,10 @@ unsafe fn lend(
                         .inspect_err(|error| {
                             asdf_file_t::diagnostics_of(private.file()).record(error)
                         })
-                        .ok()?
+                        .ok()
                 });
-                lend_bytes(bytes, size)
+                let (bytes, offset) = bytes.unzip();
+                lend_bytes(bytes, offset.unwrap_or(0), size)
             })
         }
     })
@@ -157,7 +158,7 @@ pub unsafe extern "C" fn asdf_ndarray_data(
     size: Out<usize>,
 ) -> *const c_void {
     // SAFETY: C vouches for its array.
-    unsafe { lend(ndarray, size, |block, offset| Ok(block.data()?.get(offset..))) }
+    unsafe { lend(ndarray, size, |block, offset| Ok((block.data()?, offset))) }
 }
 
 /// As `asdf_ndarray_data`, but a compressed block gives all its stored bytes.
@@ -169,7 +170,7 @@ pub unsafe extern "C" fn asdf_ndarray_data_raw(
     // SAFETY: C vouches for its array.
     unsafe {
         lend(ndarray, size, |block, offset| {
-            Ok(block.stored()?.get(if block.header().is_compressed() { 0 } else { offset }..))
+            Ok((block.stored()?, if block.header().is_compressed() { 0 } else { offset }))
         })
     }
 }
