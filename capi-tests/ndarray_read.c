@@ -114,6 +114,8 @@ static void bytes_are_lent_from_the_offset_on(asdf_ndarray_t *cube, bool is_comp
     const char *stored = (const char *)asdf_block_data_raw(asdf_ndarray_block(cube), &stored_size);
     size_t skipped = is_compressed ? 0 : 8;
     CHECK(asdf_ndarray_data_raw(cube, &size) == stored + skipped && size == stored_size - skipped);
+    cube->offset = 96;
+    CHECK(asdf_ndarray_data(cube, &size) && size == 0);
     cube->offset = 97;
     CHECK(!asdf_ndarray_data(cube, &size) && size == 0);
     cube->offset = 0;
