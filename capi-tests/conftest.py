@@ -86,6 +86,20 @@ def installation():
     return Installation(Path(os.environ["ASDF_PREFIX"]).resolve())
 
 
+@pytest.fixture
+def program(installation, tmp_path):
+    """`program(*arguments, status=0)` runs `asdf` in `tmp_path`, and checks its exit status."""
+
+    def call(*arguments, status=0, **options):
+        path = installation.prefix / "bin/asdf"
+        done = run_command(path, *arguments, check=False, cwd=tmp_path, timeout=60, **options)
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert done.returncode in allowed, (arguments, done.stdout, done.stderr)
+        return done
+
+    return call
+
+
 @pytest.fixture(scope="session")
 def build(installation, tmp_path_factory):
     """`build(source, *flags)` gives a `Program`, and compiles each only once.

@@ -55,6 +55,7 @@ impl Args {
             sink.flush()?;
         } else {
             let mut output = Replacement::begin(&self.output, None).map_err(about(&self.output))?;
+            streams::expect_no_terminal(output.sink().flush()?)?;
             progress::during("copying", |progress| self.copy(&block, output.sink(), progress))?;
             output.commit().map_err(about(&self.output))?;
         }

@@ -87,10 +87,16 @@ fn output() -> Result<fs::File> {
 
 /// Standard output, unless that is a terminal, which a file's bytes could drive.
 pub fn binary_output() -> Result<fs::File> {
-    if io::stdout().is_terminal() {
+    let output = output()?;
+    expect_no_terminal(&output).map(|()| output)
+}
+
+/// Fails if `output` is a terminal.
+pub fn expect_no_terminal(output: &fs::File) -> Result<()> {
+    if output.is_terminal() {
         return Err(refusal("binary data is not written to a terminal; redirect or pipe it"));
     }
-    output()
+    Ok(())
 }
 
 /// Lends standard output to `write`, and flushes it. The program ends quietly when the reader has

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{File, Placement};
 use crate::block::{self, Block};
 use crate::codec::Codec;
-use crate::ndarray::{Array, Datatype, element_count};
+use crate::ndarray::{Array, Field, Form, element_count};
 use crate::schema::datatype;
 use crate::schema::ndarray::{self as schema, STORAGE_KEYS, Source};
 use crate::tree::{Kind, NodeId, Tree};
@@ -24,8 +24,9 @@ pub enum Arrays {
     Unmoved,
     /// In blocks.
     Blocks,
-    /// In the tree, if there are at most this many. Arrays that YAML lists cannot hold stay in
-    /// blocks: those with no axes, with an empty axis among several, or with garbled text.
+    /// In the tree, if there are at most this many. Arrays that would not read back stay in
+    /// blocks: those with no axes or an empty one among several, garbled text, and records other
+    /// than the rows of a flat table.
     Inline(u64),
 }
 
@@ -58,7 +59,7 @@ impl File {
         for &node in &nodes {
             let planned = self.plan_move(node, options).map_err(|error| self.at(node, error))?;
             if let Some((array, Placement::Inline)) = &planned {
-                let each = value_count(&array.form.datatype).max(1);
+                let each = array.form.datatype.fields().len().max(1) as u64;
                 let count = element_count(&array.form.shape).saturating_mul(each);
                 inlined = inlined.saturating_add(count);
             }
@@ -124,8 +125,7 @@ impl File {
             && schema::is_array(tree, node)
         {
             let array = self.unmasked_array_at(node)?;
-            let (count, axes) = (element_count(&array.form.shape), array.form.shape.len());
-            if count <= most && (axes == 1 || axes > 1 && count > 0) {
+            if element_count(&array.form.shape) <= most && suits_lists(&array.form) {
                 return Ok(Some((array, Placement::Inline)));
             }
         }
@@ -169,12 +169,13 @@ impl File {
     }
 }
 
-/// The single values in an element, saturating.
-fn value_count(datatype: &Datatype) -> u64 {
-    let Datatype::Record(fields) = datatype else { return 1 };
-    let counts =
-        fields.iter().map(|it| element_count(&it.shape).saturating_mul(value_count(&it.datatype)));
-    counts.fold(0, u64::saturating_add)
+/// Whether Python asdf, too, gets the same array back from nested lists.
+fn suits_lists(form: &Form) -> bool {
+    let is_flat = |field: &Field| field.shape.is_empty() && field.datatype.fields().is_empty();
+    match (&form.shape[..], form.datatype.fields()) {
+        ([_], fields) => fields.iter().all(is_flat),
+        (axes, fields) => !axes.is_empty() && !axes.contains(&0) && fields.is_empty(),
+    }
 }
 
 /// New checksums would vouch for damaged data, so the old ones must hold.

@@ -48,6 +48,8 @@ pub fn parsers_agree(text: &[u8]) -> bool {
     };
     let full = Tree::parse_in_full(text, 1).map(describe);
     assert_eq!(quick.map(describe), full, "for {:?}", String::from_utf8_lossy(text));
+    let pulled: Vec<_> = asdf::tree::pull_events(text, 1).map_while(Result::ok).collect();
+    assert_eq!(pulled, asdf::tree::events(text, 1).0, "for {:?}", String::from_utf8_lossy(text));
     true
 }
 

@@ -69,12 +69,16 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// The node, and the view of its array if elements are to be printed.
+    /// The node, and the view of its array if elements are to be printed. Brackets at the end of
+    /// the path are a slice unless a key has them.
     fn find(&self, file: &File) -> Result<(NodeId, Option<Array>)> {
+        let (parent, key) = self.path.rsplit_once('/').unwrap_or(("", &self.path));
+        let quoted = format!("{parent}/'{key}'");
+        let whole = [&self.path, &quoted].into_iter().find(|path| file.node(path).is_ok());
         let suffix = self.path.strip_suffix(']').and_then(|path| path.rsplit_once('['));
         let (path, suffix) = match suffix {
-            Some((path, slice)) if file.node(&self.path).is_err() => (path, Some(slice)),
-            _ => (&self.path[..], None),
+            Some((path, slice)) if whole.is_none() => (path, Some(slice)),
+            _ => (&whole.unwrap_or(&self.path)[..], None),
         };
         let (tree, node) = (file.tree()?, file.node(path)?);
         if self.describe || !describes_array(tree, node) {
