@@ -190,3 +190,9 @@ def test_rewrite_neither_vouches_for_damage_nor_makes_an_unreadable_tree(program
         document(f"x: {stored_in(0, [10**9], more='strides: [0]')}", block(b"a"))
     )
     assert "too many" in program("rewrite", "in", "in", "--inline", status=1).stderr
+
+
+def test_integers_of_no_stated_type_stay_int64(program, tmp_path):
+    (tmp_path / "in").write_bytes(document("x: !array [1, 2]"))
+    program("rewrite", "in", "out", "--blocks")
+    assert_same(python_tree(tmp_path / "out")["x"], python_tree(tmp_path / "in")["x"])

@@ -204,7 +204,11 @@ impl<'a> Comparison<'a> {
         if kinds[0].is_some() {
             return Ok([tag, None]);
         }
-        Ok([tag, self.arrays.compare(both(|side| self.files[side].array_at(nodes[side]))?)?])
+        let arrays = both(|side| {
+            let (file, node) = (self.files[side], nodes[side]);
+            file.in_standard_type(node, file.array_at(node)?)
+        })?;
+        Ok([tag, self.arrays.compare(arrays)?])
     }
 
     fn queue_entries(

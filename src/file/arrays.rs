@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::File;
 use crate::block::Block;
 use crate::codec::Codec;
-use crate::ndarray::{Array, Mask};
+use crate::ndarray::{Array, Datatype, Mask};
 use crate::schema::ndarray::{self as schema, Source};
 use crate::schema::{datatype::check_dimensions, insert_scalar, located};
 use crate::tree::{Kind, NodeId, Scalar};
@@ -72,6 +72,18 @@ impl File {
             return Err(error.clone());
         }
         Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent, is_view: false })
+    }
+
+    /// `array`, which is that of `node`, in the type that the standard gives it. Integers with no
+    /// stated type are `int64` there, while libasdf reads them as the narrowest type that suits.
+    pub(crate) fn in_standard_type(&self, node: NodeId, array: Array) -> Result<Array> {
+        let is_narrow = matches!(array.form.datatype, Datatype::Number(number)
+            if number.is_integer() && number.size() < size_of::<i64>());
+        if !is_narrow || self.tree()?.get(node, "datatype").is_some() {
+            return Ok(array);
+        }
+        let wide = Array::from_vec(&array.form.shape[..], array.read::<i64>()?)?;
+        Ok(Array { mask: array.mask, ..wide })
     }
 
     /// The number of the block of this file that holds the array at `node`, if one does.

@@ -129,7 +129,8 @@ impl File {
                 return Ok(Some((array, Placement::Inline)));
             }
         }
-        needs_block.then(|| Ok((self.unmasked_array_at(node)?, Placement::Block))).transpose()
+        let array = || self.in_standard_type(node, self.unmasked_array_at(node)?);
+        needs_block.then(|| Ok((array()?, Placement::Block))).transpose()
     }
 
     /// Stores `array` as `placement` says, and gives the keys that `node` then needs.

@@ -8,7 +8,7 @@ use asdf::{ErrorKind, Result, Scalar};
 use crate::cli::streams::{Out, refusal};
 
 /// The most values that aliases may repeat.
-const REPEATS: usize = 10_000_000;
+const REPEATS: usize = 4_000_000;
 
 pub fn print(out: &mut Out, tree: &Tree, top: NodeId) -> Result<()> {
     match tree.outline(top, REPEATS).find_map(|row| row.cut) {
