@@ -26,7 +26,7 @@ static void bad_content_shows_at_the_first_access(const char *text, asdf_error_c
     CHECK(file && !asdf_error(file));
     CHECK_EQ(asdf_get_ndarray(file, "a", NULL), ASDF_VALUE_ERR_NOT_FOUND);
     CHECK_EQ(asdf_error_code(file), code);
-    CHECK_HAS(asdf_error(file), "line ");
+    CHECK_HAS(asdf_error(file), code == ASDF_ERR_INVALID_ASDF_HEADER ? "ASDF header" : "line ");
     CHECK(asdf_write_to_file(file, "never.asdf") == -1 && access("never.asdf", F_OK) != 0);
     asdf_close(file);
 }

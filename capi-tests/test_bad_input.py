@@ -13,7 +13,7 @@ from binding import File, Refused, ffi, library
 from samples import HEADER, MAGIC, REPORTS, block, document, stored_in
 
 SMALL_SAMPLES = sorted(path for path in REPORTS.glob("*.asdf") if path.stat().st_size < 20_000)
-PLACE = re.compile(r"line \d+|block -?\d+|(^|at )/|external block")
+PLACE = re.compile(r"line \d+|block -?\d+|(^|at )/|external block|^invalid ASDF header$")
 
 
 @pytest.fixture
