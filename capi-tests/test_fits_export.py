@@ -62,6 +62,15 @@ def test_header_edits_reach_the_cards_and_the_checksums(observation):
     assert_same(primary.values, fits.getdata(observation.fits, memmap=False))
 
 
+def test_asdf_set_edits_the_header(observation):
+    edits = {"OBJECT": "NGC 224", "GAIN": "1e-3", "DATE-OBS": "2031-05-06", "ESO DET ON": "true"}
+    for keyword, value in (edits | {"HISTORY/1": "set"}).items():
+        observation("set", observation.asdf, f"fits/hdus/0/header/{keyword}", value)
+    header = observation.export()[0].stored
+    assert [header[keyword] for keyword in edits] == ["NGC 224", 1e-3, "2031-05-06", True]
+    assert list(header["HISTORY"]) == ["made", "set"]
+
+
 def test_text_that_fits_cannot_hold_is_escaped(observation):
     with observation.editing() as file:
         file["fits"]["hdus"][0]["header"].update(OBJECT="α Cén\n𝛼", GAIN=5)

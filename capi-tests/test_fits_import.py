@@ -124,6 +124,15 @@ def test_the_bytes_come_back_from_any_storage(convert, storage):
     convert.assert_comes_back()
 
 
+@pytest.mark.parametrize("option", ["--compress=zstd", "--compress=lz4", "--inline"])
+def test_the_bytes_come_back_after_a_rewrite(convert, option):
+    many_hdus().writeto(convert.fits, checksum=True)
+    extensions = convert.fits.read_bytes()[2880:]
+    convert.load(image(noise("i8"), BLANK=0) + extensions + b"trailing")
+    convert("rewrite", convert.asdf, convert.asdf, option)
+    convert.assert_comes_back()
+
+
 @pytest.mark.parametrize("kind", ["compressed-image", "random-groups"])
 def test_it_is_said_when_there_is_no_plain_image(convert, kind):
     groups = fits.GroupData(np.ones((3, 2, 5), "f4"), parnames=["u"], pardata=[np.arange(3.0)])

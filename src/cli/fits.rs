@@ -80,6 +80,7 @@ fn convert(
     let target = or_device(output, "/dev/stdout");
     streams::expect_apart(input, output)?;
     let mut replacement = Replacement::begin(target, None).map_err(about(output))?;
+    asdf::sys::keep_freed_buffers();
     let mut notes = Vec::new();
     progress::during("converting", |progress| {
         write(replacement.sink(), &mut Report { progress, notes: &mut notes })

@@ -31,3 +31,14 @@ pub fn is_resident(byte: &u8) -> bool {
     // SAFETY: the page is mapped, and the answer for one page takes one byte.
     unsafe { libc::mincore(page.cast_mut().cast(), 1, &mut state) == 0 && state & 1 != 0 }
 }
+
+/// Has the allocator keep freed buffers of a few megabytes for the next use, since faulting them in
+/// again costs more than filling them. This holds for the whole process, so only a program calls it.
+pub fn keep_freed_buffers() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: `mallopt` has no preconditions.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
+    }
+}

@@ -8,7 +8,7 @@ mod mapping;
 
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use fill_once::FillOnce;
-pub use hints::{is_resident, map_ahead, prefer_huge_pages};
+pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
 
 fn page_size() -> usize {
