@@ -102,7 +102,7 @@ fn digests_reporting(
     threads: usize,
     advance: &(dyn Fn(u64) + Sync),
 ) -> Vec<Digest> {
-    const STEP: usize = 16 << 20;
+    const STEP: usize = 128 << 20;
     let hasher = Md5Many::new();
     // Inputs of like size share a pass, and the longest passes start first.
     let mut order: Vec<usize> = (0..inputs.len()).collect();
@@ -115,6 +115,12 @@ fn digests_reporting(
         let share = inputs.len().div_ceil(threads.max(1)).min(2 * hasher.lanes());
         let passes = sorted.chunks(share).zip(sorted_digests.chunks_mut(share));
         let _never_fails = parallel::for_each(passes, |(inputs, digests)| {
+            // Only a pass in one go has a kernel for two inputs, which doubles its speed.
+            if inputs[0].len() <= STEP || inputs.len() == 2 {
+                hasher.hash_many(inputs, digests);
+                advance(inputs.iter().map(|input| input.len() as u64).sum());
+                return Ok(());
+            }
             let (mut states, mut rests) = (vec![Md5State::new(); inputs.len()], inputs.to_vec());
             while !rests[0].is_empty() {
                 let steps: Vec<_> =
