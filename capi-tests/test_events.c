@@ -135,7 +135,7 @@ static void fails(const char *text, size_t length, asdf_error_code_t code, const
 }
 
 static void errors(void) {
-    fails("SIMPLE  = T", 0, ASDF_ERR_INVALID_ASDF_HEADER, "not an ASDF file");
+    fails("SIMPLE  = T", 0, ASDF_ERR_INVALID_ASDF_HEADER, "invalid ASDF header");
     fails("#ASDF 1.0.0\n%YAML 1.1\n---\na: ]\n...\n", 0, ASDF_ERR_YAML_PARSE_FAILED, "line 4");
     size_t block = (size_t)(strstr(content, "\xd3" "BLK") - content);
     fails(content, block + 56, ASDF_ERR_UNEXPECTED_EOF, "block 0");

@@ -208,7 +208,9 @@ def test_verify_checksums(program, tmp_path):
 
 
 def test_verify_checksums_of_long_blocks_of_unlike_sizes(program, tmp_path):
-    blocks = [block(bytes([size % 251]) * size) for size in (17 << 20, 0, 100, (128 << 20) + 1, 9 << 20)]
+    blocks = [
+        block(bytes([size % 251]) * size) for size in (17 << 20, 0, 100, (128 << 20) + 1, 9 << 20)
+    ]
     (tmp_path / "in").write_bytes(document("", *blocks))
     assert program("verify-checksums", "-v", "in").stdout.count("OK") == 5
 
