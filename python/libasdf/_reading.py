@@ -48,8 +48,10 @@ class Reading:
         if 0 in self.shape:
             return self.copy()
         pointer, block = self.pointer, block or self.block(True)
+        # Only through `frombuffer` does numpy remember that it must never allow writing.
+        raw = np.frombuffer(block or b"", np.uint8)
         strides = ffi.unpack(pointer.strides, pointer.ndim) if pointer.strides else None
-        view: NDArray = np.ndarray(self.shape, self.stored_dtype, block, pointer.offset, strides)
+        view: NDArray = np.ndarray(self.shape, self.stored_dtype, raw, pointer.offset, strides)
         if not self.is_masked:
             return view
         return np.ma.MaskedArray(view, self.derive(lib.asdfx_ndarray_mask).lend())

@@ -31,7 +31,11 @@ def _translate(ctype: Any) -> Any:
         return _translate(ctype.item) * ctype.length
     if ctype.kind in ("struct", "union"):
         base = ctypes.Structure if ctype.kind == "struct" else ctypes.Union
-        fields = [(name, _translate(field.type)) for name, field in ctype.fields or ()]
+        try:
+            ffi.sizeof(ctype)
+        except ffi.error:  # It is opaque, and cffi may abort if asked for its fields.
+            return type(ctype.cname, (base,), {})
+        fields = [(name, _translate(field.type)) for name, field in ctype.fields]
         return type(ctype.cname, (base,), {"_fields_": fields})
     sign = "u" if int(ffi.cast(ctype, -1)) > 0 else ""
     return getattr(ctypes, f"c_{sign}int{8 * ffi.sizeof(ctype)}")
