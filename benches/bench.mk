@@ -16,6 +16,15 @@ bench: $(if $(BENCH_PROGRAM),stage,stage-lib) python-tools $(BENCH)/driver $(BEN
 		$(call option,scale,$(SCALE)) $(call option,trials,$(TRIALS)) \
 		$(if $(OURS_ONLY),--ours-only) $(if $(PUBLISH),--publish)
 
+.PHONY: bench-python bench-pieces
+bench: bench-python
+bench-python: python-package
+	@$(PYTHON) benches/package.py --scratch $(BENCH) $(call option,only,$(value ONLY)) \
+		$(if $(PUBLISH),--publish)
+
+bench-pieces: python-package
+	@$(PYTHON) benches/pieces.py --scratch $(BENCH) $(if $(PUBLISH),--publish)
+
 $(BENCH)/driver: $(wildcard benches/driver/*) $(HEADERS)
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -Iinclude $(filter %.c,$^) -o $@ \

@@ -31,7 +31,8 @@ def assert_same(got, expected, note=""):
     assert got.shape == expected.shape, note
     assert got.dtype.newbyteorder("=") == expected.dtype.newbyteorder("="), note
     np.testing.assert_array_equal(np.ma.getmaskarray(got), np.ma.getmaskarray(expected), note)
-    np.testing.assert_array_equal(np.ma.filled(got), np.ma.filled(expected), note)
+    if expected is not np.ma.masked:
+        np.testing.assert_array_equal(np.ma.filled(got), np.ma.filled(expected), note)
 
 
 def run_python(*arguments, **options):
