@@ -180,6 +180,7 @@ static void flat_lists(asdf_file_t *file) {
 int main(void) {
     CHECK(!asdfx_last_error(NULL, NULL));
     asdf_file_t *file = open_text(TEXT);
+    OK(asdfx_check_unchanged(file));
     views(file);
     records(file);
     masks(file);

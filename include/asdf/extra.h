@@ -183,6 +183,10 @@ asdf_ndarray_err_t asdfx_ndarray_bytes(asdf_ndarray_t *ndarray,
                                        const void **data,
                                        size_t *size);
 
+/// Returns 0, or -1 if the file is mapped into memory and has since been written in place, which
+/// makes reading it unsafe. A file that was replaced, as this library does it, or deleted is safe.
+ASDF_EXPORT int asdfx_check_unchanged(asdf_file_t *file);
+
 /// As `asdf_ndarray_read_all`, into exactly `size` bytes at `dst`. Any other size is refused.
 ASDF_EXPORT
 asdf_ndarray_err_t asdfx_ndarray_read_into(asdf_ndarray_t *ndarray,

@@ -72,11 +72,13 @@ class Array(NDArrayOperatorsMixin):
     @property
     def pointer(self) -> CData:
         """The `asdf_ndarray_t *`, for `libasdf.lib`. It is valid as long as it is referred to."""
+        self._source.check_unchanged()
         return self._reading.pointer
 
     @cached_property
     def handle(self) -> int:
         """The integer for `libasdf.numba.read_tile`. It lasts as long as the file or this array."""
+        self._source.check_unchanged()
         handle = handle_of(self._reading)
         weakref.finalize(self, lib.asdfx_handle_close, handle)
         return handle
@@ -93,6 +95,8 @@ class Array(NDArrayOperatorsMixin):
         return {}
 
     def __getitem__(self, key: Any) -> Any:
+        if self._source.is_released:
+            self._source.check_unchanged()
         view = self._view
         if view is None:
             return self._first_reads(key)
@@ -129,6 +133,8 @@ class Array(NDArrayOperatorsMixin):
         """
         if dtype is None and not (aligned and self.dtype.names):
             return self[...]
+        if self._source.is_released:
+            self._source.check_unchanged()
         wanted = self._aligned_dtype if dtype is None else np.dtype(dtype)
         if aligned and dtype is not None:
             wanted = repacked(wanted, True)
@@ -160,6 +166,7 @@ class Array(NDArrayOperatorsMixin):
         """With `copy=False`, a read-only view of the file's bytes, in their stored order."""
         values: NDArray
         if copy is False:
+            self._source.check_unchanged()
             values = self._whole_view().view()
         elif dtype is None or np.can_cast(self.dtype, dtype):
             values = self.read(dtype)

@@ -17,15 +17,21 @@ def open(path: StrPath) -> "File":
 class File(Mapping[Any, Any]):
     """Maps paths such as `meta/exposure/0` to values and lazy arrays. Threads may share it."""
 
+    _source: Source | None = None
+
     def __init__(self, path: StrPath) -> None:
-        self._source: Source | None = Source(path)
+        self._source = Source(path)
         self.path = self._source.path
         self._values: dict[str, Any] = {}
         self._arrays: dict[int, Array] = {}
 
     def close(self) -> None:
         """Ends the use of the file. Values and arrays that were taken from it stay valid."""
-        self._source, self._values, self._arrays = None, {}, {}
+        source, self._source, self._values, self._arrays = self._source, None, {}, {}
+        if source:
+            source.is_released = True
+
+    __del__ = close
 
     def __enter__(self) -> "File":
         return self

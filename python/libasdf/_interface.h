@@ -1053,6 +1053,7 @@ asdf_ndarray_err_t asdfx_ndarray_bytes(asdf_ndarray_t *ndarray,
                                        bool decompress,
                                        const void **data,
                                        size_t *size);
+int asdfx_check_unchanged(asdf_file_t *file);
 asdf_ndarray_err_t asdfx_ndarray_read_into(asdf_ndarray_t *ndarray,
                                            asdf_scalar_datatype_t dst_t,
                                            void *dst,

@@ -13,7 +13,7 @@ class Source:
     A pickled one opens the file again when it is first used, unless that has changed.
     """
 
-    __slots__ = ("_pointer", "is_regular", "path", "stamp")
+    __slots__ = ("_pointer", "is_released", "is_regular", "path", "stamp")
 
     def __init__(self, path: StrPath) -> None:
         # Not `abspath`, whose `..` would not follow links.
@@ -23,6 +23,8 @@ class Source:
         self.stamp = _stamp(status)
         self.is_regular = stat.S_ISREG(status.st_mode)
         self._pointer: CData = self._open()
+        # Once its `File` is closed, the user may think the file free to be overwritten.
+        self.is_released = False
 
     def _open(self) -> CData:
         file = lib.asdf_open_file_ex(os.fsencode(self.path), b"r", QUIET) or fail(self.path)
@@ -39,6 +41,10 @@ class Source:
             self._pointer = file
         return self._pointer
 
+    def check_unchanged(self) -> None:
+        if lib.asdfx_check_unchanged(self.pointer):
+            fail(self.path)
+
     def __getstate__(self) -> tuple[str, tuple[int, ...]]:
         if not self.is_regular:
             raise TypeError(f"{self.path} is not a regular file, so it cannot be opened again")
@@ -46,7 +52,7 @@ class Source:
 
     def __setstate__(self, state: Any) -> None:
         self.path, self.stamp = state
-        self.is_regular, self._pointer = True, None
+        self.is_regular, self.is_released, self._pointer = True, True, None
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -225,6 +225,17 @@ def test_an_array_outlives_its_file(tmp_path):
     assert_same(array[5:], data[5:])
 
 
+def test_an_array_refuses_a_closed_file_that_was_overwritten_in_place(tmp_path):
+    path = saved(tmp_path, {"a": np.arange(100_000)})
+    with libasdf.open(path) as file:
+        array = file["a"]
+        assert array[-1] == 99_999
+    path.write_text("short")
+    for read in array.sum, lambda: array.read("f8"), lambda: libasdf.write(path, {"a": array}):
+        with pytest.raises(libasdf.Error, match="has changed"):
+            read()
+
+
 def test_closing_under_readers(tmp_path):
     data = np.arange(400_000.0)
     path = saved(tmp_path, {f"a{n}": data + n for n in range(3)}, all_array_compression="lz4")

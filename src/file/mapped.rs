@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::SystemTime;
 
 use crate::storage::Bytes;
 use crate::sys::Mapping;
@@ -22,6 +23,7 @@ pub(super) fn identity(metadata: &fs::Metadata) -> Identity {
 pub(super) struct Mapped {
     pub mapping: Mapping,
     file_size: u64,
+    modified: Option<SystemTime>,
 }
 
 struct Shared(Arc<Mapped>);
@@ -35,7 +37,7 @@ impl AsRef<[u8]> for Shared {
 /// Maps `file`, which `metadata` describes, from `offset` to its end.
 pub(super) fn map(file: &fs::File, metadata: &fs::Metadata, offset: u64) -> Result<Arc<Mapped>> {
     let (mapping, file_size) = (Mapping::new(file, offset)?, metadata.len());
-    let mapped = Arc::new(Mapped { mapping, file_size });
+    let mapped = Arc::new(Mapped { mapping, file_size, modified: metadata.modified().ok() });
     let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
     if all.len() == all.capacity() {
         all.retain(|(_, known)| known.strong_count() > 0);
@@ -45,6 +47,12 @@ pub(super) fn map(file: &fs::File, metadata: &fs::Metadata, offset: u64) -> Resu
 }
 
 impl Mapped {
+    /// Whether the mapping shows other bytes than at first, going by its file's `metadata`.
+    pub fn has_changed(&self, metadata: &fs::Metadata) -> bool {
+        let is_same = (metadata.len(), metadata.modified().ok()) == (self.file_size, self.modified);
+        !is_same && !self.mapping.is_detached()
+    }
+
     /// The bytes, which keep the mapping alive.
     pub fn bytes(self: &Arc<Self>) -> Bytes {
         Bytes::from_owner(Shared(self.clone()))

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::mapped::{self, Identity, Mapped};
-use crate::Result;
 use crate::storage::Bytes;
+use crate::{ErrorKind, Result};
 
 /// Up to this size, reading a file is quicker than mapping it.
 const LARGEST_READ: u64 = 64 << 10;
@@ -109,6 +109,15 @@ impl Source {
     /// Whether the bytes are from the file that `metadata` describes.
     pub fn is_from(&self, metadata: &fs::Metadata) -> bool {
         self.identity == Some(mapped::identity(metadata))
+    }
+
+    /// Fails if the file is mapped and was written in place since. Replacing it does no harm.
+    pub fn check_unchanged(&self) -> Result<()> {
+        let Some((mapped, path)) = self.mapped.as_ref().zip(self.path()) else { return Ok(()) };
+        if path.metadata().is_ok_and(|now| self.is_from(&now) && mapped.has_changed(&now)) {
+            return Err(ErrorKind::Truncated.because("the file has changed since it was opened"));
+        }
+        Ok(())
     }
 
     /// Gets ready for `target` to be written in place, in case it is the file that is mapped.

@@ -1,9 +1,10 @@
 //! Arrays over the caller's memory and the other way round, as bindings to other languages need.
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
 
 use super::arrays::{null, reported, room, with_array};
+use super::error::zero_or_failure;
 use crate::capi::core::ndarray::private::Private;
 use crate::capi::core::ndarray::read::target;
 use crate::capi::heap;
@@ -53,6 +54,16 @@ pub unsafe extern "C" fn asdfx_ndarray_bytes(
     };
     // SAFETY: C vouches for its array.
     unsafe { with_array(ndarray, lend) }
+}
+
+/// Returns 0, or -1 if the file is mapped into memory and has since been written in place, which
+/// makes reading it unsafe. A file that was replaced, as this library does it, or deleted is safe.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_check_unchanged(file: Ref<asdf_file_t>) -> c_int {
+    zero_or_failure(file, || {
+        let source = file.ok_or_else(|| null("file"))?.file()?.source();
+        source.map_or(Ok(()), |source| source.check_unchanged())
+    })
 }
 
 /// As `asdf_ndarray_read_all`, into exactly `size` bytes at `dst`. Any other size is refused.
