@@ -1,5 +1,7 @@
 """The additions of asdf/extra.h for views, records, masks, and writing in pieces."""
 
+import hashlib
+
 import asdf
 import numpy as np
 import pytest
@@ -38,3 +40,12 @@ def test_rows_are_appended_to_a_stream_from_python(build, tmp_path, torn):
     build("pieces.c").run("append", "log", cwd=tmp_path)
     with asdf.open(tmp_path / "out.asdf", validate_checksums=True) as file:
         assert file["log"].tolist() == [[7, 8, 9], *ADDED]
+
+
+def test_an_append_leaves_no_stale_checksum(build, tmp_path):
+    path, row = tmp_path / "out.asdf", np.array([7, 8, 9], "<i4").tobytes()
+    asdf.AsdfFile({"log": asdf.Stream([3], "<i4")}).write_to(path)
+    head = path.read_bytes()[:-16]
+    path.write_bytes(head + hashlib.md5(row).digest() + row)
+    build("pieces.c").run("append", "log", cwd=tmp_path)
+    assert path.read_bytes() == head + bytes(16) + row + np.array(ADDED, "<i4").tobytes()

@@ -70,6 +70,18 @@ class Array(NDArrayOperatorsMixin):
         return self._reading.is_masked
 
     @property
+    def mask(self) -> Any:
+        """The mask of `read()`."""
+        return np.ma.getmask(self[...]) if self.masked else np.ma.nomask
+
+    # What numpy.ma looks for on an object that it converts.
+    _mask, _baseclass = mask, np.ndarray
+
+    @property
+    def T(self) -> Any:
+        return self[...].T
+
+    @property
     def pointer(self) -> CData:
         """The `asdf_ndarray_t *`, for `libasdf.lib`. It is valid as long as it is referred to."""
         self._source.check_unchanged()
@@ -185,9 +197,6 @@ class Array(NDArrayOperatorsMixin):
             raise TypeError("len() of unsized object")
         return self.shape[0]
 
-    def __bool__(self) -> bool:
-        return bool(self[...])
-
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
@@ -218,5 +227,8 @@ def _after_reading(name: str) -> Any:
     return method
 
 
-for _name in "all any argmax argmin astype copy max mean min reshape std sum tolist var".split():
+for _name in (
+    "__bool__ __complex__ __contains__ __float__ __int__ all any argmax argmin astype copy flatten "
+    "item max mean min ravel reshape std sum tolist transpose var"
+).split():
     setattr(Array, _name, _after_reading(_name))

@@ -56,7 +56,7 @@ def to_c(dtype: DType, keep: list[Any]) -> dict[str, Any]:
         struct.update(type=lib.ASDF_DATATYPE_STRUCTURED, nfields=len(fields), fields=keep[-1])
     elif base.kind in "SU":
         struct["type"] = lib.ASDF_DATATYPE_ASCII if base.kind == "S" else lib.ASDF_DATATYPE_UCS4
-    elif base.newbyteorder("=") in CODES:
+    elif base.kind in "biufc" and base.newbyteorder("=") in CODES:
         struct["type"] = CODES[base.newbyteorder("=")]
     else:
         raise TypeError(f"ASDF has no arrays of dtype {base}")

@@ -18,7 +18,8 @@ lib: Any = ffi.dlopen(PATH)
 ITEM = struct.Struct("iIQqdd")
 
 # Errors become exceptions, so the library need not print them.
-QUIET = ffi.new("asdf_config_t *", {"log": {"level": lib.ASDF_LOG_NONE}})
+CONFIG = ffi.new("asdf_config_t *", {"log": {"level": lib.ASDF_LOG_NONE}})
+CONFIG.emitter.flags = lib.ASDF_EMITTER_OPT_EMIT_EMPTY | lib.ASDF_EMITTER_OPT_EMIT_EMPTY_TREE
 
 
 class Error(ValueError):

@@ -4,7 +4,7 @@ import os
 import stat
 from typing import Any
 
-from ._library import QUIET, CData, Error, StrPath, fail, ffi, lib
+from ._library import CONFIG, CData, Error, StrPath, fail, ffi, lib
 
 
 class Source:
@@ -27,7 +27,7 @@ class Source:
         self.is_released = False
 
     def _open(self) -> CData:
-        file = lib.asdf_open_file_ex(os.fsencode(self.path), b"r", QUIET) or fail(self.path)
+        file = lib.asdf_open_file_ex(os.fsencode(self.path), b"r", CONFIG) or fail(self.path)
         file = ffi.gc(file, lib.asdf_close)
         lib.asdf_value_destroy(lib.asdf_get_value(file, b"") or fail(self.path))
         return file

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _dtype
 from ._array import Array
-from ._library import ITEM, QUIET, CData, StrPath, c_string, fail, ffi, lib, new_array
+from ._library import CONFIG, ITEM, CData, StrPath, c_string, fail, ffi, lib, new_array
 from ._tagged import BINARY, ORDERED, SET, TaggedDict, TaggedList, TaggedStr
 from ._values import FLOAT, INTEGER, MAPPING, SEQUENCE, STRING
 
@@ -35,7 +35,7 @@ def write(path: StrPath, tree: Mapping[Any, Any], compression: str | None = "inp
             lib.asdf_ndarray_compression_set(array, (compression or "").encode())
     items, text = ffi.from_buffer("asdfx_item_t[]", flat.items), ffi.from_buffer(flat.text)
     listed = ffi.new("asdfx_flat_t *", (items, len(items), text, len(text)))
-    file = lib.asdf_open_mem_ex(ffi.NULL, 0, QUIET) or fail(path)
+    file = lib.asdf_open_mem_ex(ffi.NULL, 0, CONFIG) or fail(path)
     try:
         if lib.asdfx_unflatten(file, b"", listed, flat.arrays, len(flat.arrays)):
             fail(path)

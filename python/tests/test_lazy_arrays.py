@@ -203,6 +203,13 @@ def test_arithmetic_iteration_and_lending(tmp_path):
         lent.flags.writeable = True
 
 
+def test_numpy_ma_sees_the_mask(tmp_path):
+    array, expected = libasdf.open(saved(tmp_path, ARRAYS))["masked"], ARRAYS["masked"]
+    assert_same(np.ma.asarray(array), expected)
+    assert_same(np.ma.getmask(array), expected.mask)
+    assert np.sum(array) == np.ma.sum(array) == expected.sum()
+
+
 def test_a_damaged_array_fails_alone_and_says_why(tmp_path):
     path = saved(tmp_path, {"a": np.arange(3), "b": np.arange(1000), "n": 1})
     path.write_bytes(path.read_bytes()[:-4000])

@@ -54,6 +54,12 @@ def test_integers_of_any_size_go_both_ways(tmp_path, value):
         assert int(theirs["n"]) == value
 
 
+def test_an_empty_tree_makes_a_valid_file(tmp_path):
+    libasdf.write(tmp_path / "ours.asdf", {})
+    with asdf.open(tmp_path / "ours.asdf") as theirs:
+        assert list(theirs.keys()) == ["asdf_library"]
+
+
 def test_long_literals_are_exact(tmp_path):
     path = typed(tmp_path, f"n: [{10**30:_}, -{2**70:#x}, 0{2**70:o}, +{2**70:#b}, {2**64 - 1}]")
     assert libasdf.open(path)["n"] == [10**30, -(2**70), 2**70, 2**70, 2**64 - 1]
