@@ -40,3 +40,9 @@ $(BENCH)/limits: benches/limits.rs Cargo.lock
 .PHONY: bench-fits
 bench-fits: stage python-tools
 	@$(PYTHON) benches/fits.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(if $(PUBLISH),--publish)
+
+.PHONY: bench-cube
+bench-cube: stage python-package
+	@$(PYTHON) benches/cube.py --program "$(STAGE)/bin/asdf" --scratch $(BENCH) \
+		$(call option,width,$(WIDTH)) $(call option,trials,$(TRIALS)) \
+		$(if $(KEEP),--keep) $(if $(PUBLISH),--publish)

@@ -20,6 +20,7 @@ pub mod block;
 #[doc(hidden)]
 pub mod capi;
 pub mod codec;
+pub mod cube;
 pub mod diff;
 pub mod error;
 pub mod event;

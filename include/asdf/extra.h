@@ -11,6 +11,9 @@ ASDF_BEGIN_DECLS
 
 // BEGIN GENERATED: `make headers` rewrites this part from the Rust source.
 
+/// In place of a channel's number: all channels together.
+#define ASDFX_CUBE_ALL_CHANNELS -1
+
 /// What an item is, and which of its fields count.
 typedef enum {
     /// Null.
@@ -49,11 +52,64 @@ typedef enum {
     ASDFX_COLUMN_MAJOR = 1,
 } asdfx_order_t;
 
+/// An image cube of an open file. Any number of threads may read it at once.
+typedef struct asdfx_cube_t asdfx_cube_t;
+
 /// A streamed array on disk that takes rows. One thread at a time may use it.
 typedef struct asdfx_stream_t asdfx_stream_t;
 
 /// A file that is being written. One thread at a time may use it.
 typedef struct asdfx_writer_t asdfx_writer_t;
+
+/// What a cube is, and which derived data its reads use.
+typedef struct {
+    /// The number of axes, from 2 to 4. They are the last so many of Stokes, Z, Y and X.
+    uint32_t ndim;
+    /// The length of each of the `ndim` axes, outermost first.
+    uint64_t shape[4];
+    /// The type of the source's elements.
+    asdf_scalar_datatype_t datatype;
+    /// The type of a mipmap's elements: float32, or float64 if that could not hold the source's.
+    asdf_scalar_datatype_t mipmap_datatype;
+    /// The factor of the smallest mipmap that a build stores; 1 if the cube is too small for any.
+    uint64_t top_factor;
+    /// The number of bins in a histogram.
+    uint64_t bins;
+    /// Whether the source has a mask.
+    bool is_masked;
+    /// Whether a permuted copy is in use.
+    bool has_permuted;
+    /// Whether stored mipmaps are in use.
+    bool has_mipmaps;
+    /// Whether stored statistics of the channels and the cube are in use.
+    bool has_statistics;
+    /// Whether stored statistics of the Z profiles are in use.
+    bool has_profile_statistics;
+    /// Whether stored histograms are in use.
+    bool has_histograms;
+    /// Why the file's derived data is not used. NULL if it is, or if there is none.
+    const char *fallback_reason;
+} asdfx_cube_info_t;
+
+/// Statistics of the finite pixels of a cube, a channel or a Z profile.
+typedef struct {
+    /// The least value, or NaN if no pixel is finite.
+    double min;
+    /// The greatest value, or NaN.
+    double max;
+    /// The sum.
+    double sum;
+    /// The sum of squares.
+    double sum_of_squares;
+    /// The mean, or NaN.
+    double mean;
+    /// The standard deviation, or NaN.
+    double stddev;
+    /// How many pixels are finite.
+    uint64_t finite;
+    /// How many are NaN, infinite or masked.
+    uint64_t non_finite;
+} asdfx_cube_stats_t;
 
 /// One node of a flattened subtree.
 typedef struct {
@@ -102,6 +158,135 @@ typedef struct {
     /// The distance between them; negative to go backwards, never 0.
     int64_t step;
 } asdfx_slice_t;
+
+/// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.
+///
+/// The array has 2 to 4 axes of real numbers. Derived data from `asdf cube build` is used if it
+/// still matches; if not, a warning says why, and reads get the same answers from the source.
+/// `asdf_error(file)` has the cause when this or any other cube call fails.
+ASDF_EXPORT asdfx_cube_t *asdfx_cube_open(asdf_file_t *file, const char *path);
+
+/// Frees a cube, before or after its file is closed. NULL is allowed.
+ASDF_EXPORT void asdfx_cube_close(asdfx_cube_t *cube);
+
+/// Describes the cube. The result belongs to it.
+ASDF_EXPORT const asdfx_cube_info_t *asdfx_cube_info(const asdfx_cube_t *cube);
+
+/// Reads `shape` pixels from `origin` on, `step` apart, from whichever copy costs less.
+///
+/// Each list has a value for each of the cube's axes; `step` may be NULL for neighbours. The output
+/// is row-major in the source's axis order, of type `dst_t`, or of the source's own type for
+/// `ASDF_DATATYPE_SOURCE`. Masked pixels are NaN if that is a float type. If `*dst` is NULL it gets
+/// a new buffer, which you `free`; otherwise it must have room.
+///
+/// Requires:
+/// The lists and `*dst` have the sizes given above.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_read_region(const asdfx_cube_t *cube,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          const uint64_t *step,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void **dst);
+
+/// Reads the whole plane of two axes, `row_axis < column_axis`, that goes through `position`.
+///
+/// `position` has a value for each axis; those of the two are ignored. `dst_t` and `dst` are as for
+/// `asdfx_cube_read_region`.
+///
+/// Requires:
+/// As for `asdfx_cube_read_region`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_read_slice(const asdfx_cube_t *cube,
+                                         uint32_t row_axis,
+                                         uint32_t column_axis,
+                                         const uint64_t *position,
+                                         asdf_scalar_datatype_t dst_t,
+                                         void **dst);
+
+/// Reads the whole line along `axis` that goes through `position`, as `asdfx_cube_read_slice` does.
+///
+/// Requires:
+/// As for `asdfx_cube_read_region`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_read_profile(const asdfx_cube_t *cube,
+                                           uint32_t axis,
+                                           const uint64_t *position,
+                                           asdf_scalar_datatype_t dst_t,
+                                           void **dst);
+
+/// As `asdfx_cube_read_region`, but reads a tile of the mipmap of `factor`, a power of two.
+///
+/// Its Y and X are the source's divided by `factor` and rounded up, and each pixel is the mean of
+/// the finite source pixels under it, or NaN. `ASDF_DATATYPE_SOURCE` gives the `mipmap_datatype`.
+///
+/// Requires:
+/// As for `asdfx_cube_read_region`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_read_mipmap(const asdfx_cube_t *cube,
+                                          uint64_t factor,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          const uint64_t *step,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void **dst);
+
+/// Gets the statistics of a channel, or of `ASDFX_CUBE_ALL_CHANNELS`, of one Stokes parameter.
+///
+/// Here and below, the index of an axis that the cube lacks is 0.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_stats(const asdfx_cube_t *cube,
+                                    uint64_t stokes,
+                                    int64_t channel,
+                                    asdfx_cube_stats_t *stats);
+
+/// Gets the statistics of the Z profile at one pixel.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_profile_stats(const asdfx_cube_t *cube,
+                                            uint64_t stokes,
+                                            uint64_t y,
+                                            uint64_t x,
+                                            asdfx_cube_stats_t *stats);
+
+/// Gets the histogram of a channel, or of `ASDFX_CUBE_ALL_CHANNELS`, over its finite range.
+///
+/// `counts` receives `bins` values and `edges` one more. Either may be NULL.
+///
+/// Requires:
+/// Both have that much room.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_histogram(const asdfx_cube_t *cube,
+                                        uint64_t stokes,
+                                        int64_t channel,
+                                        uint64_t *counts,
+                                        double *edges);
+
+/// For each of `count` `percents`, from 0 to 100, puts that percentile into `values`.
+///
+/// They come from the histogram, so each is right to within a bin. With no finite pixel, it is NaN.
+///
+/// Requires:
+/// Both lists have `count` values.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_percentiles(const asdfx_cube_t *cube,
+                                          uint64_t stokes,
+                                          int64_t channel,
+                                          const double *percents,
+                                          size_t count,
+                                          double *values);
+
+/// For each channel, puts into `spectrum` the mean of the finite pixels in a box, or NaN.
+///
+/// Requires:
+/// `spectrum` has room for a value for each channel.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
+                                            uint64_t stokes,
+                                            uint64_t y,
+                                            uint64_t x,
+                                            uint64_t height,
+                                            uint64_t width,
+                                            double *spectrum);
 
 /// The message of the last error that this thread met, on any file; NULL if there was none. It
 /// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what

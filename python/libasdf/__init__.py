@@ -9,11 +9,13 @@ from ._file import File, open
 from ._library import Error, ffi, lib
 from ._tagged import TaggedDict, TaggedList, TaggedStr
 from ._write import write
+from .cube import Cube
 
 __version__: str = ffi.string(lib.libasdf_version.version).decode()
 
 __all__ = [
     "Array",
+    "Cube",
     "Error",
     "File",
     "TaggedDict",

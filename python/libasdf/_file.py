@@ -7,6 +7,7 @@ from ._array import Array
 from ._library import CData, StrPath, c_string, fail, ffi, lib
 from ._source import Source
 from ._values import values_of
+from .cube import Cube
 
 
 def open(path: StrPath) -> "File":
@@ -77,6 +78,10 @@ class File(Mapping[Any, Any]):
         finally:
             lib.asdf_free(out[0])
         return values.setdefault(path, value)
+
+    def cube(self, path: str = "data") -> Cube:
+        """The array at `path` as an image cube, which uses the data from `asdf cube build`."""
+        return Cube(self._open_source(), path)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.tree)

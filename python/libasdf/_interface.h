@@ -978,6 +978,7 @@ float asdf_ndarray_read_float32_at(asdf_ndarray_t *ndarray,
 double asdf_ndarray_read_float64_at(asdf_ndarray_t *ndarray,
                                     const uint64_t *indices,
                                     asdf_ndarray_err_t *err);
+#define ASDFX_CUBE_ALL_CHANNELS -1
 typedef enum {
     ASDFX_KIND_NULL = 0,
     ASDFX_KIND_BOOL = 1,
@@ -996,8 +997,34 @@ typedef enum {
     ASDFX_ROW_MAJOR = 0,
     ASDFX_COLUMN_MAJOR = 1,
 } asdfx_order_t;
+typedef struct asdfx_cube_t asdfx_cube_t;
 typedef struct asdfx_stream_t asdfx_stream_t;
 typedef struct asdfx_writer_t asdfx_writer_t;
+typedef struct {
+    uint32_t ndim;
+    uint64_t shape[4];
+    asdf_scalar_datatype_t datatype;
+    asdf_scalar_datatype_t mipmap_datatype;
+    uint64_t top_factor;
+    uint64_t bins;
+    bool is_masked;
+    bool has_permuted;
+    bool has_mipmaps;
+    bool has_statistics;
+    bool has_profile_statistics;
+    bool has_histograms;
+    const char *fallback_reason;
+} asdfx_cube_info_t;
+typedef struct {
+    double min;
+    double max;
+    double sum;
+    double sum_of_squares;
+    double mean;
+    double stddev;
+    uint64_t finite;
+    uint64_t non_finite;
+} asdfx_cube_stats_t;
 typedef struct {
     asdfx_kind_t kind;
     uint32_t tag;
@@ -1023,6 +1050,60 @@ typedef struct {
     uint64_t count;
     int64_t step;
 } asdfx_slice_t;
+asdfx_cube_t *asdfx_cube_open(asdf_file_t *file, const char *path);
+void asdfx_cube_close(asdfx_cube_t *cube);
+const asdfx_cube_info_t *asdfx_cube_info(const asdfx_cube_t *cube);
+asdf_ndarray_err_t asdfx_cube_read_region(const asdfx_cube_t *cube,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          const uint64_t *step,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void **dst);
+asdf_ndarray_err_t asdfx_cube_read_slice(const asdfx_cube_t *cube,
+                                         uint32_t row_axis,
+                                         uint32_t column_axis,
+                                         const uint64_t *position,
+                                         asdf_scalar_datatype_t dst_t,
+                                         void **dst);
+asdf_ndarray_err_t asdfx_cube_read_profile(const asdfx_cube_t *cube,
+                                           uint32_t axis,
+                                           const uint64_t *position,
+                                           asdf_scalar_datatype_t dst_t,
+                                           void **dst);
+asdf_ndarray_err_t asdfx_cube_read_mipmap(const asdfx_cube_t *cube,
+                                          uint64_t factor,
+                                          const uint64_t *origin,
+                                          const uint64_t *shape,
+                                          const uint64_t *step,
+                                          asdf_scalar_datatype_t dst_t,
+                                          void **dst);
+asdf_ndarray_err_t asdfx_cube_stats(const asdfx_cube_t *cube,
+                                    uint64_t stokes,
+                                    int64_t channel,
+                                    asdfx_cube_stats_t *stats);
+asdf_ndarray_err_t asdfx_cube_profile_stats(const asdfx_cube_t *cube,
+                                            uint64_t stokes,
+                                            uint64_t y,
+                                            uint64_t x,
+                                            asdfx_cube_stats_t *stats);
+asdf_ndarray_err_t asdfx_cube_histogram(const asdfx_cube_t *cube,
+                                        uint64_t stokes,
+                                        int64_t channel,
+                                        uint64_t *counts,
+                                        double *edges);
+asdf_ndarray_err_t asdfx_cube_percentiles(const asdfx_cube_t *cube,
+                                          uint64_t stokes,
+                                          int64_t channel,
+                                          const double *percents,
+                                          size_t count,
+                                          double *values);
+asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
+                                            uint64_t stokes,
+                                            uint64_t y,
+                                            uint64_t x,
+                                            uint64_t height,
+                                            uint64_t width,
+                                            double *spectrum);
 const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
 asdf_ndarray_err_t asdfx_ndarray_of_item(asdf_file_t *file,

@@ -103,16 +103,10 @@ class Reading:
         """What a field's name or a basic index selects; None for any other key."""
         if isinstance(key, str):
             return self.field(key).copy()
-        parts = key if isinstance(key, tuple) else (key,)
-        if not all(type(p) in _BASIC or isinstance(p, np.integer) for p in parts):
+        index = basic_index(self.shape, key)
+        if index is None:
             return None
-        # numpy checks the key, on an array that takes no memory.
-        selected = np.ndarray(self.shape, bool, b"\0", 0, (0,) * len(self.shape))[key]
-        parts = tuple(part for part in parts if part is not None)
-        if ... in parts:
-            at, skipped = parts.index(...), len(self.shape) - len(parts) + 1
-            parts = (*parts[:at], *[slice(None)] * skipped, *parts[at + 1 :])
-        slices = [_slice(part, length) for part, length in zip(parts, self.shape, strict=False)]
+        slices, selected = index
         values = self.derive(lib.asdfx_ndarray_slice, slices, len(slices)).copy(
             None, selected.shape
         )
@@ -120,6 +114,23 @@ class Reading:
 
 
 _BASIC = {int, slice, type(None), type(...)}
+
+
+def basic_index(shape: tuple[int, ...], key: Any) -> tuple[list[tuple[int, int, int]], Any] | None:
+    """The slices of the leading axes that `key` takes, and a result of the right shape.
+
+    None unless the key is a basic index.
+    """
+    parts = key if isinstance(key, tuple) else (key,)
+    if not all(type(p) in _BASIC or isinstance(p, np.integer) for p in parts):
+        return None
+    # numpy checks the key, on an array that takes no memory.
+    selected = np.ndarray(shape, bool, b"\0", 0, (0,) * len(shape))[key]
+    parts = tuple(part for part in parts if part is not None)
+    if ... in parts:
+        at, skipped = parts.index(...), len(shape) - len(parts) + 1
+        parts = (*parts[:at], *[slice(None)] * skipped, *parts[at + 1 :])
+    return [_slice(part, length) for part, length in zip(parts, shape, strict=False)], selected
 
 
 def _slice(part: Any, length: int) -> tuple[int, int, int]:

@@ -38,7 +38,7 @@ impl Header {
     pub const WRITTEN_LEN: usize = LEAD + FIELDS as usize;
 
     /// The header of a block without padding or checksum.
-    pub(super) fn new(compression: [u8; 4], used_size: u64, data_size: u64) -> Self {
+    pub(crate) fn new(compression: [u8; 4], used_size: u64, data_size: u64) -> Self {
         let (header_size, allocated_size) = (FIELDS, used_size);
         Self {
             header_size,
@@ -77,7 +77,7 @@ impl Header {
     }
 
     /// The magic and the fields, in a header of the usual size.
-    pub(super) fn to_bytes(self) -> [u8; Self::WRITTEN_LEN] {
+    pub(crate) fn to_bytes(self) -> [u8; Self::WRITTEN_LEN] {
         let mut bytes = [0; Self::WRITTEN_LEN];
         let mut out = &mut bytes[..];
         out.put_slice(MAGIC);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use super::checksum::Neighbours;
-use super::{Block, DecodeLimits, Header, INDEX_HEADER, MAGIC, Origin, at_block};
+use super::{Block, DecodeLimits, Header, INDEX_HEADER, MAGIC, Origin, at_block, read_index};
 use crate::framing::{agrees, is_padding};
 use crate::storage::Bytes;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sys};
 
 /// The blocks of a file.
 #[derive(Clone, Debug, Default)]
@@ -25,18 +25,21 @@ pub(super) struct Shared {
     pub neighbours: Neighbours,
 }
 
-/// Lists the blocks from offset `from` on. The block index may be stale, and is never consulted.
+/// Lists the blocks from offset `from` on. The block index may be stale, and only says what to
+/// fetch from disk.
 pub fn scan(file: &Bytes, from: usize, limits: &DecodeLimits) -> Blocks {
     let mut found = Vec::new();
     let mut damage = None;
     let mut next = first_block(file, from.min(file.len()));
+    let mut fetcher = HeaderFetcher { file, listed: None };
     while let Some(offset) = next {
         match header_at(file, offset) {
             Ok(header) => {
                 let start = offset + header.len();
                 let used = if header.is_streamed() { u64::MAX } else { header.used_size };
                 found.push((offset, header, start..advance(file, start, used)));
-                next = end_of(file, offset, &header).filter(|&end| !is_tail(&file[end..]));
+                next = end_of(file, offset, &header).inspect(|&end| fetcher.fetch(start, end));
+                next = next.filter(|&end| !is_tail(&file[end..]));
             }
             Err(error) => (damage, next) = (Some(at_block(error, found.len(), offset)), None),
         }
@@ -58,6 +61,38 @@ pub fn scan(file: &Bytes, from: usize, limits: &DecodeLimits) -> Blocks {
         })
         .collect();
     Blocks { damage: damage.or_else(|| list.last()?.stored().err()), list }
+}
+
+/// Brings in headers that lie far apart. Left to page faults, each would wait for the one before,
+/// and bring hundreds of kilobytes with it.
+struct HeaderFetcher<'a> {
+    file: &'a [u8],
+    /// The offsets in the block index, once they have all been asked for.
+    listed: Option<Vec<u64>>,
+}
+
+impl HeaderFetcher<'_> {
+    const FAR: usize = 1 << 20;
+
+    /// Gets ready for the walk to go from `start` to the header at `next`.
+    fn fetch(&mut self, start: usize, next: usize) {
+        let file = self.file;
+        let ask = |offset: u64| {
+            let rest = file.get(offset as usize..).unwrap_or_default();
+            sys::will_need(&rest[..rest.len().min(Header::WRITTEN_LEN)]);
+        };
+        if next - start < Self::FAR {
+            return;
+        }
+        let listed = self.listed.get_or_insert_with(|| {
+            let listed = read_index(file, next).unwrap_or_default();
+            listed.iter().copied().filter(|&offset| offset >= next as u64).for_each(ask);
+            listed
+        });
+        if listed.binary_search(&(next as u64)).is_err() {
+            ask(next as u64);
+        }
+    }
 }
 
 /// Where the first block starts, or should. Anything but the magic may stand before it.

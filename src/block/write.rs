@@ -45,6 +45,24 @@ impl Outgoing {
     fn allocate(&self, used: u64) -> u64 {
         self.allocated_size.map_or(used + self.block.padding, |size| size.max(used))
     }
+
+    /// The header of the block when it is copied as stored.
+    pub(crate) fn copied_header(&self, may_stream: bool) -> Result<Header> {
+        let header = Header { data_size: self.block.data_size(), ..self.block.header };
+        Ok(self.sized(header, self.block.stored()?, may_stream && self.block.is_streamed()))
+    }
+
+    fn sized(&self, mut header: Header, stored: &[u8], is_streamed: bool) -> Header {
+        if is_streamed {
+            header.flags |= Header::STREAMED;
+            (header.allocated_size, header.used_size, header.data_size) = (0, 0, 0);
+        } else {
+            header.flags &= !Header::STREAMED;
+            header.used_size = stored.len() as u64;
+            header.allocated_size = self.allocate(header.used_size);
+        }
+        header
+    }
 }
 
 /// How a block gets to the sink.
@@ -64,7 +82,7 @@ impl<'a> Route<'a> {
             codec.map_or(Ok(()), Codec::expect_encoder)?;
             block.check()?;
         }
-        let (mut header, stored, is_fresh) = match (outgoing.recode, block.ready()) {
+        let (header, stored, is_fresh) = match (outgoing.recode, block.ready()) {
             (None, _) => (
                 Header { data_size: block.data_size(), ..block.header },
                 block.stored()?,
@@ -75,14 +93,7 @@ impl<'a> Route<'a> {
             (Some(_), None) => return Ok(Self::Transcode),
         };
         let stays_streamed = block.is_streamed() && is_last;
-        if stays_streamed {
-            header.flags |= Header::STREAMED;
-            (header.allocated_size, header.used_size, header.data_size) = (0, 0, 0);
-        } else {
-            header.flags &= !Header::STREAMED;
-            header.used_size = stored.len() as u64;
-            header.allocated_size = outgoing.allocate(header.used_size);
-        }
+        let mut header = outgoing.sized(header, stored, stays_streamed);
         if !checksums {
             header.checksum = [0; 16];
         }

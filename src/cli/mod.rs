@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its `Args` and their `run`.
 
+mod cube;
 mod dd;
 mod diff;
 mod events;
@@ -45,6 +46,7 @@ enum Command {
     VerifyChecksums(verify::Args),
     Dd(dd::Args),
     Events(events::Args),
+    Cube(cube::Args),
     FromFits(fits::FromArgs),
     ToFits(fits::ToArgs),
     #[command(hide = true)]
@@ -63,6 +65,7 @@ impl Command {
             Self::VerifyChecksums(args) => args.run(),
             Self::Dd(args) => args.run(),
             Self::Events(args) => args.run(),
+            Self::Cube(args) => args.run(),
             Self::FromFits(args) => args.run(),
             Self::ToFits(args) => args.run(),
             Self::Generate(args) => args.run(),

@@ -15,6 +15,7 @@ use crate::Result;
 
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+    static MOST_THREADS: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 /// How many threads a call may use: the cores at hand, capped by `ASDF_NUM_THREADS`.
@@ -30,7 +31,16 @@ pub fn threads() -> usize {
         CORES.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
     }
     let cap = std::env::var("ASDF_NUM_THREADS").ok().and_then(|text| text.trim().parse().ok());
-    CORES.load(Relaxed).min(cap.filter(|&cap| cap > 0).unwrap_or(usize::MAX))
+    let cap = cap.filter(|&cap| cap > 0).unwrap_or(usize::MAX);
+    CORES.load(Relaxed).min(cap).min(MOST_THREADS.get())
+}
+
+/// Runs `work` with [`threads`] capped, for a job whose memory grows with each of them.
+pub fn at_most<T>(count: usize, work: impl FnOnce() -> T) -> T {
+    let before = MOST_THREADS.replace(count.clamp(1, MOST_THREADS.get()));
+    let result = work();
+    MOST_THREADS.set(before);
+    result
 }
 
 /// Runs `work` on every item, in order of starting, and stops at the first error.

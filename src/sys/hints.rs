@@ -1,6 +1,6 @@
 //! Hints to the kernel. None of them changes what memory holds.
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages under a fresh buffer: page faults otherwise cost more than filling it.
 pub fn prefer_huge_pages(buffer: &[u8]) {
@@ -9,7 +9,7 @@ pub fn prefer_huge_pages(buffer: &[u8]) {
     }
 }
 
-fn advise(bytes: &[u8], advice: libc::c_int) {
+pub(super) fn advise(bytes: &[u8], advice: libc::c_int) {
     let lead = bytes.as_ptr().addr() % super::page_size();
     let start = bytes.as_ptr().wrapping_sub(lead).cast_mut();
     // SAFETY: the pages under `bytes` are mapped, and no caller's advice changes their contents.

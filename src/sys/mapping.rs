@@ -5,6 +5,11 @@ use std::{fs, io};
 
 use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 
+/// In a smaller file, what a page fault reads around itself is likely to be wanted.
+const LARGE_FILE: usize = 4 << 20;
+const HEAD: usize = 16 << 10;
+const TAIL: usize = 1 << 10;
+
 /// The bytes of a file from some offset on, at an address that never changes.
 #[derive(Debug)]
 pub struct Mapping {
@@ -18,6 +23,11 @@ impl Mapping {
         // SAFETY: the bytes stay as they are unless the file is written in place. This library
         // replaces files instead, or calls `detach` first; the manual asks the same of others.
         let map = unsafe { MmapOptions::new().offset(offset).map(file) }?;
+        // The tree and the block index come in together, and without a fault's read-around.
+        if map.len() > LARGE_FILE {
+            super::will_need(&map[..HEAD]);
+            super::will_need(&map[map.len() - TAIL..]);
+        }
         Ok(Self { map, is_detached: RwLock::new(false) })
     }
 

@@ -1,12 +1,16 @@
 //! Safe wrappers around what the operating system and the processor offer.
 #![allow(unsafe_code)]
 
+mod cache;
 mod cpu;
+mod direct;
 mod fill_once;
 mod hints;
 mod mapping;
 
+pub use cache::{can_see_cache, will_need};
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
+pub use direct::{DirectFile, SECTOR};
 pub use fill_once::FillOnce;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;

@@ -1,6 +1,7 @@
 //! `asdf/extra.h`: the calls that only this implementation has.
 
 mod arrays;
+mod cube;
 mod error;
 mod flat;
 mod flatten;

@@ -17,6 +17,11 @@ pub fn number_of(datatype: Unchecked<asdf_scalar_datatype_t>) -> Option<Number> 
     Number::VARIANTS.get((datatype.raw() as usize).wrapping_sub(1)).copied()
 }
 
+/// The inverse of [`number_of`].
+pub fn scalar_type_of(number: Number) -> Unchecked<asdf_scalar_datatype_t> {
+    Unchecked::from_raw(number as i32 + 1)
+}
+
 #[inline(always)]
 pub fn known_byteorder(
     byteorder: Unchecked<asdf_byteorder_t>,
@@ -135,7 +140,7 @@ impl asdf_datatype_t {
     pub(crate) fn describe(&mut self, datatype: &Datatype, byteorder: ByteOrder) -> Result<()> {
         (self.size, self.byteorder) = (datatype.size(), byteorder.into());
         self.r#type = match datatype {
-            Datatype::Number(number) => Unchecked::from_raw(*number as i32 + 1),
+            Datatype::Number(number) => scalar_type_of(*number),
             Datatype::Ascii(_) => ASDF_DATATYPE_ASCII.into(),
             Datatype::Ucs4(_) => ASDF_DATATYPE_UCS4.into(),
             Datatype::Record(_) => ASDF_DATATYPE_STRUCTURED.into(),

@@ -5,7 +5,7 @@ mod convert;
 use std::ffi::{CStr, c_char};
 use std::ptr::null;
 
-pub(crate) use convert::{byteorder_of, known_byteorder, number_of};
+pub(crate) use convert::{byteorder_of, known_byteorder, number_of, scalar_type_of};
 use strum::VariantArray;
 
 use crate::Result;

@@ -1,0 +1,135 @@
+//! Image cubes: the handle.
+
+mod read;
+mod statistics;
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+use std::sync::Arc;
+
+use crate::capi::core::datatype::scalar_type_of;
+use crate::capi::core::ndarray::read::invalid;
+use crate::capi::ffi::guard;
+use crate::capi::pointers::{Owned, Ref, Text};
+use crate::capi::types::asdf_ndarray_err_t::*;
+use crate::capi::types::*;
+use crate::cube::Cube;
+use crate::log::{Level, printable};
+use crate::ndarray::Fit;
+use crate::{ErrorKind, Result};
+
+/// An image cube of an open file. Any number of threads may read it at once.
+pub struct asdfx_cube_t {
+    cube: Cube,
+    info: asdfx_cube_info_t,
+    /// What `info` points to.
+    _reason: Option<CString>,
+    file: Arc<asdf_file_t>,
+    loan: u32,
+}
+
+/// What a cube is, and which derived data its reads use.
+#[repr(C)]
+pub struct asdfx_cube_info_t {
+    /// The number of axes, from 2 to 4. They are the last so many of Stokes, Z, Y and X.
+    pub ndim: u32,
+    /// The length of each of the `ndim` axes, outermost first.
+    pub shape: [u64; 4],
+    /// The type of the source's elements.
+    pub datatype: Unchecked<asdf_scalar_datatype_t>,
+    /// The type of a mipmap's elements: float32, or float64 if that could not hold the source's.
+    pub mipmap_datatype: Unchecked<asdf_scalar_datatype_t>,
+    /// The factor of the smallest mipmap that a build stores; 1 if the cube is too small for any.
+    pub top_factor: u64,
+    /// The number of bins in a histogram.
+    pub bins: u64,
+    /// Whether the source has a mask.
+    pub is_masked: bool,
+    /// Whether a permuted copy is in use.
+    pub has_permuted: bool,
+    /// Whether stored mipmaps are in use.
+    pub has_mipmaps: bool,
+    /// Whether stored statistics of the channels and the cube are in use.
+    pub has_statistics: bool,
+    /// Whether stored statistics of the Z profiles are in use.
+    pub has_profile_statistics: bool,
+    /// Whether stored histograms are in use.
+    pub has_histograms: bool,
+    /// Why the file's derived data is not used. NULL if it is, or if there is none.
+    pub fallback_reason: *const c_char,
+}
+
+impl asdfx_cube_t {
+    fn open(file: &asdf_file_t, path: Text) -> Result<Self> {
+        let path = path.str().ok_or_else(|| invalid("the cube's path is NULL or not UTF-8"))?;
+        let cube = Cube::open(file.file()?, path)?;
+        let reason = cube.fallback_reason().and_then(|reason| {
+            file.diagnostics.log(Level::Warn, format_args!("{path}: reading the source: {reason}"));
+            CString::new(&*printable(reason, &[])).ok()
+        });
+        let (parts, mut shape) = (cube.parts(), [0; 4]);
+        shape[..cube.shape().len()].copy_from_slice(cube.shape());
+        let info = asdfx_cube_info_t {
+            ndim: cube.shape().len() as u32,
+            shape,
+            datatype: scalar_type_of(cube.number()),
+            mipmap_datatype: scalar_type_of(cube.mipmap_number()),
+            top_factor: cube.top_factor(),
+            bins: cube.bins() as u64,
+            is_masked: cube.is_masked(),
+            has_permuted: parts.permuted,
+            has_mipmaps: parts.mipmaps,
+            has_statistics: parts.statistics,
+            has_profile_statistics: parts.profile_statistics,
+            has_histograms: parts.histograms,
+            fallback_reason: reason.as_ref().map_or(ptr::null(), |reason| reason.as_ptr()),
+        };
+        Ok(Self { cube, info, _reason: reason, file: file.share(), loan: file.loan() })
+    }
+}
+
+/// Runs `work` on the cube and gives its status. The cause of a failure is recorded on the file.
+fn with_cube(
+    handle: Ref<asdfx_cube_t>,
+    work: impl FnOnce(&Cube) -> Result<Fit>,
+) -> asdf_ndarray_err_t {
+    let Some(handle) = handle else { return ASDF_NDARRAY_ERR_INVAL };
+    guard(|| {
+        let outcome = if handle.cube.is_lent() && handle.loan != handle.file.loan() {
+            Err(invalid("the memory that the cube was read from has been closed or overwritten"))
+        } else {
+            work(&handle.cube)
+        };
+        match outcome.inspect_err(|error| handle.file.diagnostics.record(error)) {
+            Ok(Fit::InRange) => ASDF_NDARRAY_OK,
+            Ok(Fit::Overflow) => ASDF_NDARRAY_ERR_OVERFLOW,
+            Err(error) => match error.kind() {
+                ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
+                ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
+                _ => ASDF_NDARRAY_ERR_INVAL,
+            },
+        }
+    })
+}
+
+/// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.
+///
+/// The array has 2 to 4 axes of real numbers. Derived data from `asdf cube build` is used if it
+/// still matches; if not, a warning says why, and reads get the same answers from the source.
+/// `asdf_error(file)` has the cause when this or any other cube call fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_cube_open(file: Ref<asdf_file_t>, path: Text) -> Owned<asdfx_cube_t> {
+    guard(|| file?.report(asdfx_cube_t::open(file?, path)).map(Box::new))
+}
+
+/// Frees a cube, before or after its file is closed. NULL is allowed.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_cube_close(cube: Owned<asdfx_cube_t>) {
+    guard(|| drop(cube));
+}
+
+/// Describes the cube. The result belongs to it.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_cube_info(cube: Option<&asdfx_cube_t>) -> *const asdfx_cube_info_t {
+    cube.map_or(ptr::null(), |cube| &cube.info)
+}

@@ -1,0 +1,74 @@
+//! `asdf cube`: what its commands share.
+
+mod build;
+mod preview;
+mod profile;
+mod stats;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use asdf::Result;
+use asdf::cube::Cube;
+
+use super::complain;
+use super::streams::{self, about};
+
+/// Build and read image cubes: spectra, statistics and previews
+///
+/// A cube is an array of 2 to 4 axes: Stokes, Z (the channels), Y and X, with X last. Indices count
+/// from 0. Every command works without derived data; `build` makes them fast.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Build(build::BuildArgs),
+    Check(build::CheckArgs),
+    Stats(stats::Args),
+    Profile(profile::Args),
+    Preview(preview::Args),
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        match self.command {
+            Command::Check(args) => return args.run(),
+            Command::Build(args) => args.run(),
+            Command::Stats(args) => args.run(),
+            Command::Profile(args) => args.run(),
+            Command::Preview(args) => args.run(),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}
+
+/// Which cube a command is about.
+#[derive(clap::Args)]
+struct Input {
+    /// The ASDF file; - for standard input
+    input: PathBuf,
+    /// The path of the array in the tree
+    #[arg(long, default_value = "data")]
+    path: String,
+}
+
+impl Input {
+    /// Runs `work` on the cube, after a warning if its derived data cannot be used.
+    fn read<T>(&self, work: impl FnOnce(&Cube) -> Result<T>) -> Result<T> {
+        let file = streams::open(&self.input)?;
+        let cube = Cube::open(&file, &self.path).map_err(about(&self.input))?;
+        if let Some(reason) = cube.fallback_reason() {
+            complain("warning", format_args!("{}: reading the source: {reason}", self.path));
+        }
+        work(&cube).map_err(about(&self.input))
+    }
+}
+
+/// The values for those of the four axes that the cube has.
+fn own_axes<'a>(cube: &Cube, values: &'a [u64; 4]) -> &'a [u64] {
+    &values[4 - cube.shape().len()..]
+}

@@ -1,0 +1,79 @@
+//! `asdf cube preview`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use asdf::Result;
+use asdf::cube::{Cube, Scope, Selection};
+use asdf::file::Replacement;
+use asdf::ndarray::Number;
+use asdf::storage::Sink;
+
+use super::{Input, own_axes};
+use crate::cli::streams::{self, about};
+
+/// Write a channel as a grey PNG, scaled between two percentiles
+///
+/// It comes from the largest mipmap that fits --size. Row 0 is at the bottom, as astronomers show
+/// images, and pixels that are not finite are transparent.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    cube: Input,
+    /// The PNG file to write; - for standard output
+    output: PathBuf,
+    /// The channel
+    #[arg(long, short = 'z', default_value_t = 0)]
+    channel: u64,
+    /// The Stokes parameter
+    #[arg(long, default_value_t = 0)]
+    stokes: u64,
+    /// The most pixels on either side
+    #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
+    size: u32,
+    /// The percentile that is black
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.5)]
+    low: f64,
+    /// The percentile that is white
+    #[arg(long, value_name = "PERCENT", default_value_t = 99.5)]
+    high: f64,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        streams::expect_apart(&self.cube.input, &self.output)?;
+        let png = self.cube.read(|cube| self.draw(cube))?;
+        if streams::is_standard(&self.output) {
+            return streams::print(|out| Ok(out.write_all(&png)?));
+        }
+        let save = || {
+            let mut replacement = Replacement::begin(&self.output, None)?;
+            Sink::write(replacement.sink(), &png)?;
+            replacement.commit()
+        };
+        save().map_err(about(&self.output))
+    }
+
+    fn draw(&self, cube: &Cube) -> Result<Vec<u8>> {
+        let histogram = cube.histogram(Scope::Channel { stokes: self.stokes, z: self.channel })?;
+        let (black, white) = (histogram.percentile(self.low)?, histogram.percentile(self.high)?);
+        let [.., height, width] = cube.extent();
+        let factor = height.max(width).div_ceil(self.size.into()).next_power_of_two();
+        let (height, width) = (height.div_ceil(factor), width.div_ceil(factor));
+        let (origin, shape) = ([self.stokes, self.channel, 0, 0], [1, 1, height, width]);
+        let selection = Selection::new(own_axes(cube, &origin), own_axes(cube, &shape));
+        let values: Vec<f64> = cube.mipmap(factor, selection, Some(Number::Float64))?.to_vec()?;
+        let shade = |&value: &f64| match (value - black) / (white - black) {
+            _ if !value.is_finite() => [0, 0],
+            level if level.is_nan() => [128, 255],
+            level => [(255.0 * level).round() as u8, 255],
+        };
+        let pixels: Vec<u8> = values.rchunks(width as usize).flatten().flat_map(shade).collect();
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
+        encoder.set_color(png::ColorType::GrayscaleAlpha);
+        (encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels)))
+            .map_err(io::Error::from)?;
+        Ok(png)
+    }
+}

@@ -1,0 +1,154 @@
+//! Image cubes: arrays of 2 to 4 axes (Stokes, Z, Y, X), and derived data that speeds up reading.
+//!
+//! [`build`] adds a permuted copy, mipmaps, statistics and histograms to a file. A [`Cube`] reads
+//! from those while they match the source, and otherwise gets the same answers from the source.
+
+mod bands;
+mod build;
+mod check;
+mod derive;
+mod digests;
+mod entry;
+mod fetch;
+mod fingerprint;
+mod grid;
+mod output;
+mod pixels;
+mod planes;
+mod products;
+mod pyramid;
+mod query;
+mod read;
+mod statistics;
+mod unpack;
+
+pub use build::{BuildOptions, build};
+pub use check::check;
+pub use derive::{DEFAULT_MEMORY, Progress};
+pub use entry::LAYOUT_VERSION;
+pub use products::Parts;
+pub use query::Scope;
+pub use read::{CubeRead, Selection};
+pub use statistics::{Histogram, Statistics};
+
+use entry::Derived;
+use fetch::Fetcher;
+use pixels::Pixels;
+use products::{Group, Outline, Product};
+
+use crate::file::{File, Source};
+use crate::ndarray::{Array, Number};
+use crate::{ErrorKind, Result};
+
+/// A cube to read. It shares the blocks of its file, and any number of threads may use it.
+pub struct Cube {
+    source: Pixels<'static>,
+    dimensions: usize,
+    derived: Derived,
+    fallback_reason: Option<String>,
+    fetcher: Fetcher,
+    is_lent: bool,
+}
+
+impl Cube {
+    /// Opens the array at `path`, with its derived data if it has any that is fresh.
+    pub fn open(file: &File, path: &str) -> Result<Self> {
+        let (tree, node, array) = (file.tree()?, file.node(path)?, file.array(path)?);
+        let mut cube = Self::of(file, &array).map_err(|error| error.at(path))?;
+        if let Some(entry) = entry::find(tree, node) {
+            match Derived::read(file, entry, (node, &array), cube.outline()) {
+                Ok(derived) => cube.derived = derived,
+                Err(reason) => cube.fallback_reason = Some(reason),
+            }
+        }
+        Ok(cube)
+    }
+
+    fn of(file: &File, array: &Array) -> Result<Self> {
+        let shape = &array.form.shape;
+        if !(2..=4).contains(&shape.len()) || shape.contains(&0) {
+            let cause = format_args!("a cube has 2 to 4 axes, none empty, not the shape {shape:?}");
+            return Err(ErrorKind::TypeMismatch.because(cause));
+        }
+        Ok(Self {
+            source: Pixels::of(array)?,
+            dimensions: shape.len(),
+            derived: Derived::default(),
+            fallback_reason: None,
+            is_lent: array.is_lent || file.source().is_some_and(Source::is_lent),
+            fetcher: Fetcher::new(file.source().cloned()),
+        })
+    }
+
+    fn outline(&self) -> Outline {
+        Outline { shape: self.source.shape(), number: self.number() }
+    }
+
+    /// The length of each axis that the source has.
+    pub fn shape(&self) -> &[u64] {
+        &self.source.values.shape[4 - self.dimensions..]
+    }
+
+    /// The lengths along Stokes, Z, Y and X, with 1 for an axis that the source lacks.
+    pub fn extent(&self) -> [u64; 4] {
+        self.source.shape()
+    }
+
+    /// The type of the source's elements.
+    pub fn number(&self) -> Number {
+        self.source.values.number
+    }
+
+    /// The type of a mipmap's elements.
+    pub fn mipmap_number(&self) -> Number {
+        self.outline().mipmap_number()
+    }
+
+    /// The factor of the smallest mipmap that a build makes; 1 if it makes none.
+    pub fn top_factor(&self) -> u64 {
+        self.outline().top_factor()
+    }
+
+    /// How many bins a histogram has.
+    pub fn bins(&self) -> usize {
+        self.outline().bins()
+    }
+
+    /// Whether the source has a mask.
+    pub fn is_masked(&self) -> bool {
+        self.source.is_masked()
+    }
+
+    /// The derived data that is in use.
+    pub fn parts(&self) -> Parts {
+        let has = |product| self.derived.get(product).is_some();
+        Parts {
+            permuted: has(Product::Permuted),
+            mipmaps: has(Product::Mipmap(2)),
+            statistics: has(Product::Statistic(Group::Channel, 0)),
+            profile_statistics: has(Product::Statistic(Group::Profile, 0)),
+            histograms: has(Product::Histogram(Group::Channel)),
+        }
+    }
+
+    /// Why the file's derived data for this cube is not used. `None` if it is, or there is none.
+    pub fn fallback_reason(&self) -> Option<&str> {
+        self.fallback_reason.as_deref()
+    }
+
+    /// Whether any of its blocks lasts only as long as the file that it came from.
+    pub(crate) fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
+    fn fetch(&self, pixels: &Pixels) {
+        pixels.grids().for_each(|grid| self.fetcher.fetch(grid));
+    }
+}
+
+impl std::fmt::Debug for Cube {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut cube = f.debug_struct("Cube");
+        cube.field("shape", &self.shape()).field("parts", &self.parts()).finish_non_exhaustive()
+    }
+}
