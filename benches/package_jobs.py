@@ -266,6 +266,7 @@ ROWS: dict[str, tuple[str, Callable[..., None]]] = {
     "Index 20,000 elements": ("image", partial(cut, count=20_000, size=0)),
     "Slice 20,000 cut-outs": ("image", partial(cut, count=20_000)),
     "Slice 20,000 masked cut-outs": ("masked", partial(cut, count=20_000)),
+    "Slice 10 masked cut-outs": ("masked", partial(cut, count=10)),
     "Slice one cut-out from lz4": ("lz4", partial(cut, count=1)),
     "Slice 20,000 cut-outs from lz4": ("lz4", partial(cut, count=20_000)),
     "`prange`: sum 100,000 cut-outs": ("image", partial(cut_in_a_loop, is_summed=True)),

@@ -125,7 +125,7 @@ static void records(asdf_file_t *file) {
 
 static void masks(asdf_file_t *file) {
     asdf_ndarray_t *grid = array_at(file, "grid"), *mask, *masked;
-    CHECK(asdfx_ndarray_has_mask(grid));
+    CHECK(asdfx_ndarray_has_mask(grid) && asdfx_ndarray_has_value_mask(grid));
     OK(asdfx_ndarray_mask(grid, &mask));
     CHECK_EQ(mask->datatype.type, ASDF_DATATYPE_BOOL8);
     check_values(mask, (int32_t[]){0, 0, 0, 0, 1, 0}, 6);
@@ -143,6 +143,7 @@ static void masks(asdf_file_t *file) {
     INVALID(asdfx_ndarray_with_mask(&flags, grid, &masked), "does not suit");
     OK(asdfx_ndarray_with_mask(grid, &flags, &masked));
     asdf_ndarray_data_dealloc(&flags);
+    CHECK(asdfx_ndarray_has_mask(masked) && !asdfx_ndarray_has_value_mask(masked));
     CHECK_EQ(asdfx_ndarray_read_filled(masked, ASDF_DATATYPE_UINT8, &fill, &room), 4);
     CHECK(!memcmp(values, (uint8_t[]){77, 1, 2, 77, 0, 5}, 6));
     asdf_ndarray_destroy(masked);

@@ -328,6 +328,9 @@ asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
 /// Whether the array has a mask of any kind.
 ASDF_EXPORT bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);
 
+/// Whether its mask is one value or NaN, so that working it out reads all elements.
+ASDF_EXPORT bool asdfx_ndarray_has_value_mask(asdf_ndarray_t *ndarray);
+
 /// Gives a `bool8` array of the same shape that is true where an element is missing, or NULL if
 /// the array has no mask. The caller releases it with `asdf_ndarray_destroy`.
 ///

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # From this size on, the library's threads copy faster than numpy does.
 LARGE = 2 << 20
 # Decompressing or masking this many bytes takes about as long as slicing through the library.
-BYTES_PER_SLICE = 16 << 10
+BYTES_PER_SLICE = 64 << 10
 
 
 class Array(NDArrayOperatorsMixin):
@@ -33,6 +33,7 @@ class Array(NDArrayOperatorsMixin):
         self._source, self._number, self._fields = source, number, fields
         # Small parts are cut by numpy, from a view of the whole, once that is worth having.
         self._view: Any = None
+        self._flags: Any = None
         self._slices_read = 0
 
     @cached_property
@@ -113,29 +114,34 @@ class Array(NDArrayOperatorsMixin):
         if view is None:
             return self._first_reads(key)
         part = view[key]
-        if not isinstance(part, np.ndarray):
-            is_record = isinstance(part, np.void)
-            return np.asarray(part).astype(part.dtype.newbyteorder("="))[()] if is_record else part
-        if part is np.ma.masked:
+        if isinstance(part, np.ndarray):
+            if part.nbytes < LARGE:
+                part = part.astype(part.dtype.newbyteorder("="), "C")
+            elif (selected := self._reading.select(key)) is not None:
+                return selected
+            else:
+                part = part.astype(part.dtype.newbyteorder("="), copy=not part.flags.writeable)
+        elif isinstance(part, np.void):
+            part = np.asarray(part).astype(part.dtype.newbyteorder("="))[()]
+        if self._flags is None:
             return part
-        if part.nbytes < LARGE:
-            return part.astype(part.dtype.newbyteorder("="), "C")
-        selected = self._reading.select(key)
-        if selected is None:
-            return part.astype(part.dtype.newbyteorder("="), copy=not part.flags.writeable)
-        return selected
+        flags = self._flags[key]
+        if isinstance(flags, np.bool_):
+            return np.ma.masked if flags else part
+        masked = np.ma.MaskedArray(part, np.array(flags))
+        return masked if isinstance(flags, np.ndarray) else masked[()]
 
     def _first_reads(self, key: Any) -> Any:
         """Reads only what `key` needs, until that has cost as much as a view of the whole would."""
         reading = self._reading
         block = reading.block(False)
         self._slices_read += 1
-        is_costly = block is None or reading.is_masked
+        is_costly = block is None or lib.asdfx_ndarray_has_value_mask(reading.pointer)
         if is_costly and self._slices_read * BYTES_PER_SLICE < self.nbytes:
             selected = reading.select(key)
             if selected is not None:
                 return selected
-        self._view = reading.lend(block)
+        self._whole_view()
         return self[key]
 
     def read(self, dtype: "DTypeLike | None" = None, aligned: bool = False) -> Any:
@@ -171,8 +177,10 @@ class Array(NDArrayOperatorsMixin):
 
     def _whole_view(self) -> Any:
         if self._view is None:
-            self._view = self._reading.lend()
-        return self._view
+            view = self._reading.lend()
+            # In this order, as another thread may be indexing.
+            self._flags, self._view = np.ma.getmask(view) if self.masked else None, np.asarray(view)
+        return self._view if self._flags is None else np.ma.MaskedArray(self._view, self._flags)
 
     def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> NDArray:
         """With `copy=False`, a read-only view of the file's bytes, in their stored order."""

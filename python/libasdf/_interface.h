@@ -1119,6 +1119,7 @@ asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
                                           void *dst,
                                           size_t size);
 bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);
+bool asdfx_ndarray_has_value_mask(asdf_ndarray_t *ndarray);
 asdf_ndarray_err_t asdfx_ndarray_mask(asdf_ndarray_t *ndarray, asdf_ndarray_t **out);
 asdf_ndarray_err_t asdfx_ndarray_read_filled(asdf_ndarray_t *ndarray,
                                              asdf_scalar_datatype_t dst_t,

@@ -43,11 +43,11 @@ class Reading:
             return None
         return memoryview(ffi.buffer(ffi.gc(data[0], lambda _: pointer), size[0])).toreadonly()
 
-    def lend(self, block: memoryview | None = None) -> NDArray:
+    def lend(self) -> NDArray:
         """A read-only numpy view of the elements where they lie."""
         if 0 in self.shape:
             return self.copy()
-        pointer, block = self.pointer, block or self.block(True)
+        pointer, block = self.pointer, self.block(True)
         # Only through `frombuffer` does numpy remember that it must never allow writing.
         raw = np.frombuffer(block or b"", np.uint8)
         strides = ffi.unpack(pointer.strides, pointer.ndim) if pointer.strides else None

@@ -59,7 +59,8 @@ def test_padded_and_masked_records_are_written(tmp_path):
         assert theirs["masked"].tolist() == [(1, None), (None, 4.5)]
     ours = libasdf.open(tmp_path / "ours.asdf")["masked"]
     assert ours.read().tolist() == ours.read(aligned=True).tolist() == [(1, None), (None, 4.5)]
-    assert ours.field("f1").read().tolist() == [None, 4.5]
+    assert ours.field("f1").read().tolist() == ours["f1"].tolist() == [None, 4.5]
+    assert ours[1].tolist() == (None, 4.5)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def random_key(rng, shape):
 @pytest.mark.parametrize("is_masked", [False, True])
 def test_slicing_agrees_with_numpy(tmp_path, compression, is_masked):
     rng = random.Random(1)
-    data = np.arange(9 * 20 * 31, dtype=">f8").reshape(9, 20, 31).transpose(1, 0, 2)[::-1]
+    data = np.arange(9 * 20 * 93, dtype=">f8").reshape(9, 20, 93).transpose(1, 0, 2)[::-1]
     data = np.ma.array(data.copy(), mask=data.copy() % 7 == 0) if is_masked else data
     path = saved(tmp_path, {"data": data}, all_array_compression=compression)
     warm = libasdf.open(path)["data"]

@@ -7,19 +7,34 @@ use crate::capi::core::ndarray::read::{deliver, target};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref};
 use crate::capi::types::*;
-use crate::ndarray::Number;
+use crate::ndarray::{Mask, Number};
+
+/// Whether the array has a mask that `is_wanted` accepts.
+///
+/// # Safety
+/// The struct's pointers are null or valid.
+unsafe fn has(ndarray: Ref<asdf_ndarray_t>, is_wanted: fn(&Mask) -> bool) -> bool {
+    // SAFETY: the caller's promise is the one needed.
+    let mask_of = |ndarray: &asdf_ndarray_t| unsafe {
+        ndarray.with_private(|own| {
+            ndarray.to_array(own.filter(|own| own.array.mask.is_some())?).ok()?.mask
+        })
+    };
+    guard(|| ndarray.and_then(mask_of).as_ref().is_some_and(is_wanted))
+}
 
 /// Whether the array has a mask of any kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdfx_ndarray_has_mask(ndarray: Ref<asdf_ndarray_t>) -> bool {
     // SAFETY: C vouches for its array.
-    let has_mask = |ndarray: &asdf_ndarray_t| unsafe {
-        ndarray.with_private(|private| {
-            let private = private.filter(|private| private.array.mask.is_some());
-            private.is_some_and(|own| ndarray.to_array(own).is_ok_and(|array| array.mask.is_some()))
-        })
-    };
-    guard(|| ndarray.is_some_and(has_mask))
+    unsafe { has(ndarray, |_| true) }
+}
+
+/// Whether its mask is one value or NaN, so that working it out reads all elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asdfx_ndarray_has_value_mask(ndarray: Ref<asdf_ndarray_t>) -> bool {
+    // SAFETY: C vouches for its array.
+    unsafe { has(ndarray, |mask| matches!(mask, Mask::Equal(_))) }
 }
 
 /// Gives a `bool8` array of the same shape that is true where an element is missing, or NULL if
