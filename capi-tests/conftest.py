@@ -19,8 +19,8 @@ VALGRIND = [
     "--quiet",
     "--error-exitcode=99",
     "--leak-check=full",
-    "--show-leak-kinds=definite,indirect",
-    "--errors-for-leak-kinds=definite,indirect",
+    "--show-leak-kinds=definite,indirect,possible",
+    "--errors-for-leak-kinds=definite,indirect,possible",
 ]
 
 

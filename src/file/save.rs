@@ -1,13 +1,14 @@
 //! Replaces a file all or nothing.
 
 use std::fs;
-use std::io::ErrorKind::NotFound;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, ErrorKind::NotFound};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{AtFlags, CWD, PROC_SUPER_MAGIC, XattrFlags};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 use super::Source;
 use crate::Result;
@@ -55,8 +56,7 @@ impl Replacement {
         let (file, name) = match unnamed {
             Ok(file) => (file, None),
             Err(_) => {
-                let (file, name) =
-                    beside(&target, |name| options.create_new(true).open(name))?.into_parts();
+                let (file, name) = beside(&target, |name| options.create_new(true).open(name))?;
                 (file, Some(name))
             }
         };
@@ -89,8 +89,7 @@ impl Replacement {
         let link = |name: &Path| {
             Ok(rustix::fs::linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
         };
-        let name =
-            name.map_or_else(|| beside(&target, link).map(NamedTempFile::into_temp_path), Ok)?;
+        let name = name.map_or_else(|| beside(&target, link).map(|((), name)| name), Ok)?;
         Ok(name.persist(&target).map_err(|failure| failure.error)?)
     }
 }
@@ -100,11 +99,15 @@ fn folder(path: &Path) -> &Path {
 }
 
 /// Runs `create` with a fresh, hidden name in the folder of `target`.
+///
+/// `tempfile` could choose it, but its generator leaves a block that valgrind reports in C programs.
 fn beside<T>(
     target: &Path,
-    create: impl FnMut(&Path) -> std::io::Result<T>,
-) -> std::io::Result<NamedTempFile<T>> {
-    tempfile::Builder::new().prefix(".asdf-").make_in(folder(target), create)
+    create: impl FnOnce(&Path) -> io::Result<T>,
+) -> io::Result<(T, TempPath)> {
+    let name = folder(target)
+        .join(format!(".asdf-{:016x}", RandomState::new().hash_one(std::process::id())));
+    Ok((create(&name)?, TempPath::try_from_path(name)?))
 }
 
 /// Where `path` leads, though nothing may be there yet. `None` if it stands for an open

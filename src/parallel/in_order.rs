@@ -7,6 +7,7 @@ use std::thread;
 
 use super::{IS_WORKER, threads};
 use crate::Result;
+use crate::sys::with_threads;
 
 /// Runs `work` on every item, and `take` on each result: in order, and on the calling thread.
 ///
@@ -28,18 +29,15 @@ where
     }
     let state = Mutex::new(State { items: Some(items), results: VecDeque::new(), taken: 0 });
     let line = Line { state, changed: Condvar::new(), window: 2 * count + 2, work };
-    thread::scope(|scope| {
-        for _ in 1..count {
-            // If no thread can be had, this one does the work.
-            let _ = thread::Builder::new().spawn_scoped(scope, || line.help());
-        }
+    let lead = || {
         IS_WORKER.set(true);
         let outcome = catch_unwind(AssertUnwindSafe(|| line.lead(take)));
         IS_WORKER.set(false);
         line.lock().items = None;
         line.changed.notify_all();
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
-    })
+    };
+    with_threads(count - 1, &|| line.help(), lead).1
 }
 
 struct Line<I, T, W> {

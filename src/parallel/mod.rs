@@ -12,6 +12,7 @@ use std::thread;
 pub use in_order::in_order;
 
 use crate::Result;
+use crate::sys::with_threads;
 
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
@@ -64,13 +65,7 @@ where
         }
         IS_WORKER.set(false);
     };
-    thread::scope(|scope| {
-        for _ in 1..count {
-            // If no thread can be had, this one does the work.
-            let _ = thread::Builder::new().spawn_scoped(scope, drain);
-        }
-        drain();
-    });
+    with_threads(count - 1, &drain, drain);
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
 }
 
@@ -90,11 +85,6 @@ pub fn beside<A: Send, B>(
     background: impl Fn() -> A + Sync,
     foreground: impl FnOnce() -> B,
 ) -> (A, B) {
-    thread::scope(|scope| {
-        let spawn = || thread::Builder::new().spawn_scoped(scope, &background).ok();
-        let helper = (threads() > 1).then(spawn).flatten();
-        let second = foreground();
-        let first = helper.map_or_else(|| Ok(background()), thread::ScopedJoinHandle::join);
-        (first.unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
+    let (mut first, second) = with_threads(usize::from(threads() > 1), &background, foreground);
+    (first.pop().unwrap_or_else(background), second)
 }

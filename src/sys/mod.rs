@@ -7,6 +7,7 @@ mod direct;
 mod fill_once;
 mod hints;
 mod mapping;
+mod threads;
 
 pub use cache::{can_see_cache, will_need};
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
@@ -14,6 +15,7 @@ pub use direct::{DirectFile, SECTOR};
 pub use fill_once::FillOnce;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
+pub(crate) use threads::with_threads;
 
 fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
