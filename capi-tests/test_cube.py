@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import struct
+import sys
 import zlib
 from pathlib import Path
 
@@ -155,6 +156,19 @@ def test_any_storage_builds_in_a_small_budget(data, options, cube, save, tmp_pat
         assert_derived(file["derived"], data)
     assert cube("check", "out.asdf").stdout == MATCHES
     assert cube("stats", "out.asdf").stdout == cube("stats", "in.asdf").stdout
+
+
+@pytest.mark.parametrize("compression", [None, "lz4"])
+def test_peak_memory_is_far_below_the_cubes_size(compression, installation, run, save):
+    data = np.random.default_rng(0).random((40, 500, 1000))
+    path = save({"data": data}, all_array_compression=compression)
+    # A child of this process would start with its peak.
+    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[1:])"
+    words = ["cube", "build", path, path, "--memory=16MiB", "--no-stats", "--no-mipmaps"]
+    report = run(sys.executable, "-Sc", measure, installation.prefix / "bin/asdf", *words).stdout
+    assert report.startswith("(0, ")
+    assert int(report.split("ru_maxrss=")[1].split(",")[0]) < (16 + 40) * 1024
+    path.unlink()
 
 
 @pytest.mark.parametrize("path", ["stream", "data"])

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::codec::{Codec, Decoder, Stream};
+use crate::codec::{Codec, Decoder, Passed, Stream};
 use crate::storage::Bytes;
 use crate::sys::FillOnce;
 use crate::{ErrorKind, Result};
@@ -45,8 +45,9 @@ pub(super) struct Decoded {
 }
 
 impl Decoded {
-    pub fn new(codec: Codec, stored: Bytes, size: u64) -> Result<Self> {
-        Ok(Self { decoder: Decoder::new(codec, stored, size)?, size, buffer: OnceLock::new() })
+    pub fn new(codec: Codec, stored: Bytes, size: u64, passed: Passed) -> Result<Self> {
+        let decoder = Decoder::new(codec, stored, size, passed)?;
+        Ok(Self { decoder, size, buffer: OnceLock::new() })
     }
 
     pub fn is_untouched(&self) -> bool {

@@ -23,7 +23,7 @@ pub(crate) use write::write_some;
 pub use write::{Outgoing, write_all};
 pub use writer::BlockWriter;
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Passed};
 use crate::storage::Bytes;
 use crate::{Error, ErrorKind, Result, parallel};
 
@@ -147,6 +147,11 @@ impl Block {
         if self.is_plain { Ok(()) } else { self.decoded().map(drop) }
     }
 
+    /// As [`Block::check`], which touches every chunk, with a way to evict those behind it.
+    pub(crate) fn check_passing(&self, passed: Passed) -> Result<()> {
+        if self.is_plain { Ok(()) } else { self.decoded_passing(passed).map(drop) }
+    }
+
     /// The bytes as they are in the file.
     pub fn stored(&self) -> Result<&[u8]> {
         let (held, used) = (self.stored.len(), self.header.used_size);
@@ -244,6 +249,10 @@ impl Block {
 
     /// The decoder of a block that is not plain, or what is wrong with the block.
     fn decoded(&self) -> Result<&Decoded> {
+        self.decoded_passing(&|_| {})
+    }
+
+    fn decoded_passing(&self, passed: Passed) -> Result<&Decoded> {
         let open = || {
             self.stored()?;
             let Header { used_size, data_size, .. } = self.header;
@@ -251,7 +260,9 @@ impl Block {
                 Some(_) if self.is_streamed() => {
                     Err(ErrorKind::BlockHeader.because("a streamed block cannot be compressed"))
                 }
-                Some(codec) => Decoded::new(codec, self.stored.clone(), data_size).map(Box::new),
+                Some(codec) => {
+                    Decoded::new(codec, self.stored.clone(), data_size, passed).map(Box::new)
+                }
                 None => Err(ErrorKind::BlockHeader.because(format_args!(
                     "it is not compressed, but uses {used_size} bytes for {data_size} of data"
                 ))),

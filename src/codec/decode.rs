@@ -13,6 +13,9 @@ const WORTH_THREADS: usize = 256 << 10;
 /// What each thread decodes at a time when the output is only passed on.
 const WINDOW: usize = 4 << 20;
 
+/// Is given the stored bytes that the walk from chunk to chunk has left behind.
+pub(crate) type Passed<'a> = &'a dyn Fn(&[u8]);
+
 /// Bytes that decode without any others.
 pub(super) struct Chunk {
     pub stored: Range<usize>,
@@ -31,15 +34,15 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     /// Checks `size` against the stored bytes without decoding them.
-    pub fn new(codec: Codec, stored: Bytes, size: u64) -> Result<Self> {
+    pub fn new(codec: Codec, stored: Bytes, size: u64, passed: Passed) -> Result<Self> {
         let most = (stored.len() as u64).saturating_mul(codec.greatest_ratio());
         let Some(size) = usize::try_from(size).ok().filter(|_| size <= most) else {
             let used = stored.len();
             return Err(codec.damaged(format_args!("{used} bytes cannot hold the {size} declared")));
         };
         let chunks = match codec {
-            Codec::Lz4 => Some(lz4::chunks(&stored)?),
-            Codec::Blosc => Some(blosc::chunks(&stored)?),
+            Codec::Lz4 => Some(lz4::chunks(&stored, passed)?),
+            Codec::Blosc => Some(blosc::chunks(&stored, passed)?),
             _ => None,
         };
         let decoder = Self { codec, stored, size, chunks };
@@ -202,10 +205,12 @@ pub(super) fn too_long(codec: Codec, declared: usize) -> Error {
 pub(super) fn length_prefixed(
     codec: Codec,
     stored: &[u8],
+    passed: Passed,
 ) -> impl Iterator<Item = Result<Range<usize>>> {
-    let mut next = 0;
+    let (mut at, mut next) = (0, 0);
     std::iter::from_fn(move || {
-        let at = next;
+        passed(stored.get(at..next)?);
+        at = next;
         let rest = stored.get(at..).filter(|rest| !rest.is_empty())?;
         let length = rest.first_chunk().map_or(0, |&length| u32::from_be_bytes(length));
         next = (at + 4).saturating_add(length as usize);

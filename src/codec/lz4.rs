@@ -9,16 +9,16 @@ use lz4_flex::block;
 use lz4_flex::frame::FrameDecoder;
 
 use super::Codec;
-use super::decode::{Chunk, expect_size, length_prefixed};
+use super::decode::{Chunk, Passed, expect_size, length_prefixed};
 use crate::Result;
 use crate::storage::Bytes;
 
 /// The decoded size of the chunks that are written.
 pub const CHUNK_SIZE: usize = 4 << 20;
 
-pub fn chunks(stored: &[u8]) -> Result<Vec<Chunk>> {
+pub fn chunks(stored: &[u8], passed: Passed) -> Result<Vec<Chunk>> {
     let mut chunks = Vec::new();
-    for range in length_prefixed(Codec::Lz4, stored) {
+    for range in length_prefixed(Codec::Lz4, stored, passed) {
         let range = range?;
         let size = stored[range.clone()].first_chunk().map(|&size| u32::from_le_bytes(size));
         let most = range.len() as u64 * Codec::Lz4.greatest_ratio();

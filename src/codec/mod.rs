@@ -15,7 +15,7 @@ mod zstd;
 
 use std::fmt;
 
-pub(crate) use decode::{Decoder, Stream};
+pub(crate) use decode::{Decoder, Passed, Stream};
 pub(crate) use encode::{Encoded, HISTORY, Joiner, Piece};
 
 use crate::{Error, ErrorKind, Result};

@@ -65,16 +65,21 @@ impl Job<'_> {
         Ok(ranges.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Whole rows if the buffer holds one, and no more of them than make the runs long.
+    /// A band that fits the buffer, and is no larger than it takes to make the runs long.
     fn band_shape(&self) -> Axes {
         let ([_, depth, height, width], size) = (self.source.shape(), self.outline().number.size());
         let per_pixel = size as u64 + u64::from(self.source.flags.is_some());
         let profiles =
             self.budget.buffer / (depth * per_pixel + 2 * size_of::<Statistics>() as u64);
-        let shortest = if self.wants(Product::Permuted) { depth.min(width) } else { width };
+        let (shortest, widest) = match self.wants(Product::Permuted) {
+            // Wider than this, a band would be so low that its runs in the copy are the shorter.
+            true => (depth.min(width), (profiles * depth).isqrt().min(profiles)),
+            false => (width, profiles),
+        };
+        let evenly = |length: u64, most: u64| length.div_ceil(length.div_ceil(most.max(1)));
+        let columns = evenly(width, widest);
         let enough = LONG_RUN.div_ceil(shortest * size as u64).max(8 * PIECE / (depth * width));
-        let rows = (profiles / width).clamp(1, enough.min(height));
-        [1, depth, height.div_ceil(height.div_ceil(rows)), profiles.clamp(1, width)]
+        [1, depth, evenly(height, enough.min(profiles / columns)), columns]
     }
 
     /// Copies a band into `buffer`, which the grid and the bytes that are returned then share.
@@ -98,7 +103,7 @@ impl Job<'_> {
     fn transpose(&self, loaded: &Pixels, band: &Region) -> Result<()> {
         let ([_, depth, height, width], number) = (band.shape, self.outline().number);
         let size = number.size() as u64;
-        let profiles = (COLUMNS_SIZE / (depth * size)).max(1);
+        let profiles = (COLUMNS_SIZE / (depth * size + size_of::<Statistics>() as u64)).max(1);
         let columns = (profiles / height).max(COLUMNS_WIDTH / size).min(profiles);
         let rows = height.div_ceil(height.div_ceil(profiles / columns));
         let by_profile = loaded.permuted(PERMUTED);

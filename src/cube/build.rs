@@ -8,7 +8,7 @@ use super::derive::{Budget, DEFAULT_MEMORY, Job, Meter, Progress};
 use super::fingerprint::{Checksum, Fingerprint, stored_checksum};
 use super::output::Output;
 use super::products::{Outline, Parts, Product};
-use super::unpack::Unpacker;
+use super::unpack::{Unpacker, find_chunks};
 use super::{Cube, entry};
 use crate::block::Block;
 use crate::file::{File, Placement, Replacement};
@@ -45,6 +45,7 @@ pub fn build(
     progress: Progress,
 ) -> Result<()> {
     let (node, array) = (file.node(path)?, file.array(path)?);
+    find_chunks(&file, &array)?;
     let cube = Cube::of(&file, &array).map_err(|error| error.at(path))?;
     let budget = Budget::new(options.memory, cube.extent())?;
     let to_hash = make_verifiable(&mut file, node, &array)?;

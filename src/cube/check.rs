@@ -8,7 +8,7 @@ use super::entry;
 use super::grid::{Grid, Region};
 use super::pixels::{Evict, gather, zeros};
 use super::products::Product;
-use super::unpack::Unpacker;
+use super::unpack::{Unpacker, find_chunks};
 use crate::file::File;
 use crate::{ErrorKind, Result};
 
@@ -16,6 +16,7 @@ use crate::{ErrorKind, Result};
 ///
 /// It uses at most `memory` bytes. An array without derived data is an error.
 pub fn check(file: &File, path: &str, memory: u64, progress: Progress) -> Result<Vec<String>> {
+    find_chunks(file, &file.array(path)?)?;
     let cube = Cube::open(file, path)?;
     if entry::find(file.tree()?, file.node(path)?).is_none() {
         return Err(ErrorKind::NotFound.because(format_args!("{path} has no derived data")));

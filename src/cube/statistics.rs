@@ -43,7 +43,19 @@ impl Statistics {
         ["minimum", "maximum", "sum", "sum_of_squares", "non_finite"];
 
     pub(super) fn of(values: &[f64]) -> Self {
-        summarize(values)
+        if values.len() >= LANES {
+            return summarize(values);
+        }
+        // The profiles of a cube with few channels are not worth the lanes.
+        let mut total = Self::EMPTY;
+        for &value in values {
+            let (sum, finite) = finite_part(value);
+            let extreme = if is_finite(value) { value } else { f64::NAN };
+            let (minimum, maximum, non_finite) = (extreme, extreme, (finite == 0.0).into());
+            let sum_of_squares = sum * sum;
+            total.add(&Self { minimum, maximum, sum, sum_of_squares, non_finite, count: 1 });
+        }
+        total
     }
 
     pub(super) fn add(&mut self, other: &Self) {

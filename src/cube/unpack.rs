@@ -11,8 +11,18 @@ use super::grid::{Grid, Region};
 use super::pixels::{Evict, Pixels, WINDOW, gather, zeros};
 use crate::block::Block;
 use crate::file::{File, Source};
+use crate::ndarray::Array;
 use crate::storage::Bytes;
 use crate::{Error, Result};
+
+/// Finds the chunks of every compressed block now, since a later search would leave them resident.
+pub(super) fn find_chunks(file: &File, source: &Array) -> Result<()> {
+    for block in file.blocks()?.map(|outgoing| &outgoing.block).chain(&source.block) {
+        // A block that is damaged says so again if it is used.
+        let _ = block.check_passing(&|bytes| file.evict(bytes));
+    }
+    Ok(())
+}
 
 /// Makes the copies, and keeps the pages of the file and of them out of resident memory.
 pub(super) struct Unpacker<'a> {

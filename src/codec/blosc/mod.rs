@@ -6,7 +6,7 @@
 mod blosclz;
 mod shuffle;
 
-use super::decode::{Chunk, length_prefixed};
+use super::decode::{Chunk, Passed, length_prefixed};
 use super::{Codec, lz4, resize, zlib, zstd};
 use crate::{Error, ErrorKind, Result};
 
@@ -86,7 +86,7 @@ impl Header {
 }
 
 /// The blocks of one bare chunk, or of several that each follow their length.
-pub fn chunks(stored: &[u8]) -> Result<Vec<Chunk>> {
+pub fn chunks(stored: &[u8], passed: Passed) -> Result<Vec<Chunk>> {
     let mut blocks = Vec::new();
     let mut add = |range: std::ops::Range<usize>| {
         let header = Header::parse(&stored[range.clone()])?;
@@ -104,7 +104,7 @@ pub fn chunks(stored: &[u8]) -> Result<Vec<Chunk>> {
     if !is_prefixed && word(stored, 12) == Ok(stored.len()) {
         add(0..stored.len())?;
     } else {
-        length_prefixed(Codec::Blosc, stored).try_for_each(|range| add(range?))?;
+        length_prefixed(Codec::Blosc, stored, passed).try_for_each(|range| add(range?))?;
     }
     Ok(blocks)
 }
