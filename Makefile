@@ -170,7 +170,7 @@ lint: python-tools
 	$(CARGO) clippy --manifest-path fuzz/Cargo.toml --target-dir "$(TARGET)" -- -D warnings
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
-	$(PYTHON) -m mypy python/libasdf
+	$(PYTHON) -m mypy python/libasdf python/*.py
 	$(PYTHON) -m mypy --strict --ignore-missing-imports benches
 
 -include benches/bench.mk

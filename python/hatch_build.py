@@ -11,7 +11,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class BuildLibrary(BuildHookInterface):  # type: ignore[misc]
+class BuildLibrary(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root, cargo = Path(self.root), os.environ.get("CARGO", "cargo")
         if not shutil.which(cargo):
