@@ -152,3 +152,22 @@ impl std::fmt::Debug for Cube {
         cube.field("shape", &self.shape()).field("parts", &self.parts()).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::file::Placement;
+
+    #[test]
+    fn a_source_that_was_set_in_memory_is_not_fresh() -> Result<()> {
+        let mut file = File::open("tests/data/cube-layout-1.asdf")?;
+        assert_eq!(Cube::open(&file, "data")?.parts(), Parts::default());
+        let form = file.array("data")?.form;
+        let zeros = vec![0; form.packed_size() as usize];
+        file.set_array("data", &Array::new(form, zeros), Placement::Block)?;
+        let cube = Cube::open(&file, "data")?;
+        assert!(cube.fallback_reason().is_some_and(|reason| reason.contains("no checksum")));
+        assert_eq!(cube.statistics(Scope::Cube { stokes: 0 })?.maximum, 0.0);
+        Ok(())
+    }
+}
