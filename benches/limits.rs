@@ -37,6 +37,7 @@ fn main() {
     let mut arguments = std::env::args().skip(1);
     let job: fn(&Settings) -> Duration = match arguments.next().as_deref() {
         Some("bandwidth") => bandwidth,
+        Some("fetch") => fetch,
         Some("md5") => md5,
         Some("decode") => decode,
         Some("encode") => encode,
@@ -121,6 +122,28 @@ fn store(line: &mut Line, word: i64, past_cache: bool) {
         return;
     }
     line.as_chunks_mut().0.fill(word.to_ne_bytes());
+}
+
+/// Loads each cache line of the float32 tiles of `shape` at `corners`, in one loop on one core.
+fn fetch(settings: &Settings) -> Duration {
+    let list = |name| settings.0[name].split('x').map(|n| n.parse().expect("a number")).collect();
+    let (array, tile): (Vec<usize>, Vec<usize>) = (list("array"), list("shape"));
+    let corners = std::fs::read(&settings.0["corners"]).expect("the corners are there");
+    let position = |corner: &[[u8; 4]]| {
+        let indices = corner.iter().map(|&index| u32::from_ne_bytes(index) as usize);
+        4 * indices.zip(&array).fold(0, |flat, (index, length)| flat * length + index)
+    };
+    let starts: Vec<_> = corners.as_chunks().0.chunks(array.len()).map(position).collect();
+    let (pitch, run) = (4 * array[1..].iter().product::<usize>(), 4 * tile[tile.len() - 1]);
+    timed(|| {
+        let file = settings.map_file();
+        let data = &file[memchr::memmem::find(&file, b"\xd3BLK").expect("a block") + 54..];
+        let rows = starts.iter().flat_map(|start| (0..tile[0]).map(move |row| start + row * pitch));
+        let lines = |row: usize| {
+            (row..row + run - 4).step_by(64).fold(data[row + run - 1], |all, at| all ^ data[at])
+        };
+        black_box(rows.fold(0, |all, row| all ^ lines(row)));
+    })
 }
 
 /// One stream over `read` bytes that are already in memory.

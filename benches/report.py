@@ -11,7 +11,13 @@ from workloads import Workload
 TARGET, MEAN_TARGET, MEAN_CAP = 2.0, 2.5, 4.0
 NEAR_LIMIT, NEAR_SIZE = 1.15, 1.05
 SPARE_MEMORY = 8 << 20
-LIMIT_NAMES = {"bandwidth": "memory", "md5": "MD5", "decode": "codec", "encode": "codec"}
+LIMIT_NAMES = {
+    "bandwidth": "memory",
+    "fetch": "latency",
+    "md5": "MD5",
+    "decode": "codec",
+    "encode": "codec",
+}
 HEADINGS = ("Ours", "Upstream", "Port", "Python", "Ratio", "Limit", "Verdict")
 
 

@@ -91,6 +91,9 @@ def tiles(name: str, title: str, data: Data, count: int, tile: Shape) -> Workloa
         corners=corners,
         reopen=int(bool(data.codec)),
     )
+    if data.storage == "plain":
+        limit = Job("fetch", file=data.file, array=data.shape, shape=tile, corners=corners)
+        return Workload(name, title, job, limit)
     return Workload(name, title, job, memory=2 * LZ4_CHUNK if data.codec == "lz4" else None)
 
 
