@@ -1,6 +1,6 @@
 //! Finds the missing elements of an array, and reads with a value in their place.
 
-use bytemuck::{bytes_of, pod_read_unaligned};
+use bytemuck::pod_read_unaligned;
 
 use super::{Array, Bool8, Datatype, Element, Fit, Form, Mask, Number, Numeric, with_element};
 use crate::{ErrorKind, Result};
@@ -33,13 +33,6 @@ impl Array {
             },
         };
         Ok(Some(flags.under(flags.form.broadcast(shape)?)))
-    }
-
-    /// All elements as `T`, in row-major order, with `fill` for the missing ones.
-    pub fn read_filled<T: Element>(&self, fill: T) -> Result<Vec<T>> {
-        let mut values = self.read()?;
-        self.fill_missing(bytes_of(&fill), bytemuck::cast_slice_mut(&mut values))?;
-        Ok(values)
     }
 
     /// Reads all elements into `out`, as `to` or else as their own type, with the element `fill`

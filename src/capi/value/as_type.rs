@@ -30,7 +30,7 @@ pub unsafe extern "C" fn asdf_value_as_type(
     out: *mut c_void,
 ) -> asdf_value_err_t {
     unsafe fn typed<'a, T>(out: *mut c_void) -> Out<'a, T> {
-        // SAFETY: see below.
+        // SAFETY: the caller passes null or room for a `T`.
         unsafe { out.cast::<std::mem::MaybeUninit<T>>().as_mut() }
     }
     // SAFETY: C passes null, or room for the type that it names.

@@ -17,8 +17,8 @@ use crate::{Error, Result, parallel};
 /// Reads one stream, or several in a row.
 ///
 /// A mark can also turn up by chance inside a block, and the oldest encoders randomised some
-/// blocks. If anything is amiss, an ordinary decoder
-/// therefore takes over, and either goes on or names the damage.
+/// blocks. If anything is amiss, an ordinary decoder therefore takes over, and either goes on or
+/// names the damage.
 pub struct Reader {
     splitter: Splitter,
     /// Decoded blocks that are not yet read to their end.
