@@ -64,9 +64,10 @@ impl Table {
             }
         }
         block.stored()?;
+        let is_chosen = recode.is_some();
         let recode = recode.filter(|codec| block.codec().as_ref() != Ok(codec));
         if let Some(&(_, number)) = self.numbers.get(&Arc::as_ptr(block).addr())
-            && (recode.is_none() || recode == self.entries[number].outgoing.recode)
+            && (!is_chosen || recode == self.entries[number].outgoing.recode)
         {
             return Ok(number);
         }

@@ -11,6 +11,8 @@ mod save;
 mod source;
 mod standard;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::Path;
