@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::File;
 use crate::block::Block;
 use crate::codec::Codec;
-use crate::ndarray::{Array, Datatype, Mask};
+use crate::ndarray::{Array, Datatype, Fit, Mask, Number};
 use crate::schema::ndarray::{self as schema, Source};
 use crate::schema::{datatype::check_dimensions, insert_scalar, located};
 use crate::tree::{Kind, NodeId, Scalar};
@@ -77,13 +77,15 @@ impl File {
     /// `array`, which is that of `node`, in the type that the standard gives it. Integers with no
     /// stated type are `int64` there, while libasdf reads them as the narrowest type that suits.
     pub(crate) fn in_standard_type(&self, node: NodeId, array: Array) -> Result<Array> {
-        let is_narrow = matches!(array.form.datatype, Datatype::Number(number)
-            if number.is_integer() && number.size() < size_of::<i64>());
-        if !is_narrow || self.tree()?.get(node, "datatype").is_some() {
+        let is_integer = matches!(array.form.datatype, Datatype::Number(it) if it.is_integer());
+        if !is_integer || self.tree()?.get(node, "datatype").is_some() {
             return Ok(array);
         }
-        let wide = Array::from_vec(&array.form.shape[..], array.read::<i64>()?)?;
-        Ok(Array { mask: array.mask, ..wide })
+        let (values, fit) = array.reader()?.all(Some(Number::Int64))?.to_vec::<i64>()?;
+        if fit == Fit::Overflow {
+            return Ok(array);
+        }
+        Ok(Array { mask: array.mask, ..Array::from_vec(array.form.shape, values)? })
     }
 
     /// The number of the block of this file that holds the array at `node`, if one does.

@@ -1,4 +1,5 @@
-use super::{File, Placement};
+use super::{Arrays, File, Placement, Repack};
+use crate::ndarray::Number;
 use crate::{Array, Codec};
 
 #[test]
@@ -11,5 +12,22 @@ fn an_array_that_is_set_twice_gets_each_chosen_compressor() {
     let file = File::from_bytes(file.to_bytes().unwrap());
     for (path, codec) in choices {
         assert_eq!(file.array(path).unwrap().block.unwrap().codec(), Ok(codec), "{path}");
+    }
+}
+
+fn document(standard: &str, body: &str) -> File {
+    let head = format!("#ASDF 1.0.0\n#ASDF_STANDARD {standard}\n%TAG ! tag:stsci.edu:asdf/");
+    File::from_bytes(format!("{head}\n--- !core/asdf-1.1.0\n{body}\n...\n"))
+}
+
+#[test]
+fn inline_integers_of_no_stated_type_go_to_a_block_as_numpy_types_them() {
+    for (value, number) in
+        [(7u64, Number::Int64), (5_000_000_000, Number::Int64), (1 << 63, Number::Uint64)]
+    {
+        let mut file = document("1.6.0", &format!("a: !core/ndarray-1.1.0 [{value}]"));
+        file.repack(&Repack { arrays: Arrays::Blocks, ..Repack::default() }, &|_, _| {}).unwrap();
+        let array = file.array("a").unwrap();
+        assert_eq!((array.read().unwrap(), array.form.datatype), (vec![value], number.into()));
     }
 }
