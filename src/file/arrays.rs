@@ -182,17 +182,13 @@ impl File {
             }
             blocks.push((block, other.chosen_codec(original)));
         }
-        let tag = self.array_tag()?;
         let copy = self.tree_mut()?.import(from, node);
         for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {
             if let Some((block, is_lent)) = block {
                 let number = self.table_mut()?.adopt(&block, is_lent, recode)?;
                 insert_scalar(self.tree_mut()?, node, "source", Scalar::Int(number as i128));
             }
-            let tree = self.tree_mut()?;
-            if matches!(tree.tag(node), Some(schema::TAG | schema::OLD_TAG)) {
-                tree.set_tag(node, Some(tag));
-            }
+            self.suit_tag(node)?;
         }
         Ok(copy)
     }

@@ -4,7 +4,10 @@ use super::{has_tag, insert_scalar, required, text};
 use crate::tree::{NodeId, Scalar};
 use crate::{Array, ErrorKind, File, Placement, Result};
 
-const TAG: &str = "tag:stsci.edu:asdf/core/integer-1.1.0";
+/// The tag of standard 1.6.0 and later.
+pub const TAG: &str = "tag:stsci.edu:asdf/core/integer-1.1.0";
+/// The tag of earlier standards.
+pub const OLD_TAG: &str = "tag:stsci.edu:asdf/core/integer-1.0.0";
 
 /// The integers that the standard lets a tree spell out.
 pub const LITERALS: std::ops::RangeInclusive<i64> = i64::MIN + 2..=i64::MAX;
@@ -37,5 +40,5 @@ pub fn write(file: &mut File, hexadecimal: &str) -> Result<NodeId> {
     tree.set_tag(node, Some(TAG));
     insert_scalar(tree, node, "sign", Scalar::Str(sign));
     tree.insert(node, "words", words);
-    Ok(node)
+    file.suit_tag(node).map(|()| node)
 }
