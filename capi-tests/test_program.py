@@ -247,3 +247,14 @@ def test_dd_destroys_nothing(program, tmp_path):
     for number in (0, 1):
         assert f"in: block {number}" in program("dd", f"-b{number}", "in", "old", status=1).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("command", ["to-fits in -", "dd -b0 in -", "rewrite in -"])
+def test_binary_output_appends_and_spares_terminals(program, on_terminal, tmp_path, command):
+    asdf.AsdfFile({"data": np.arange(6.0).reshape(2, 3)}).write_to(tmp_path / "in")
+    piped, out = program(*command.split(), text=False).stdout, tmp_path / "out"
+    for mode, expected in [("wb", piped), ("ab", piped * 2)]:
+        with out.open(mode) as stdout:
+            program(*command.split(), capture_output=False, stdout=stdout)
+        assert out.read_bytes() == expected
+    assert "not written to a terminal" in on_terminal(*command.split())

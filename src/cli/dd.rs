@@ -5,9 +5,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use asdf::block::Block;
-use asdf::file::Replacement;
 use asdf::schema::ndarray::{Source, source};
-use asdf::storage::{FileSink, Sink};
+use asdf::storage::Sink;
 use asdf::{File, Result, sys};
 
 use super::progress;
@@ -49,16 +48,13 @@ impl Args {
         let file = streams::open(&self.input)?;
         streams::expect_apart(&self.input, &self.output)?;
         let block = self.choose(&file).map_err(about(&self.input))?;
-        if streams::is_standard(&self.output) {
-            let mut sink = FileSink::sequential(streams::binary_output()?);
-            progress::while_printing("copying", |progress| self.copy(&block, &mut sink, progress))?;
-            sink.flush()?;
-        } else {
-            let mut output = Replacement::begin(&self.output, None).map_err(about(&self.output))?;
-            streams::expect_no_terminal(output.sink().flush()?)?;
-            progress::during("copying", |progress| self.copy(&block, output.sink(), progress))?;
-            output.commit().map_err(about(&self.output))?;
-        }
+        streams::write_binary(&self.output, |sink| {
+            if streams::is_standard(&self.output) {
+                progress::while_printing("copying", |progress| self.copy(&block, sink, progress))
+            } else {
+                progress::during("copying", |progress| self.copy(&block, sink, progress))
+            }
+        })?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asdf::file::Replacement;
 use asdf::fits::{self, Input, Observer};
 use asdf::storage::Sink;
-use asdf::{ErrorKind, Result};
+use asdf::{Error, ErrorKind, Result};
 
 use super::streams::{self, about, or_device};
 use super::{complain, progress};
@@ -77,21 +76,21 @@ fn convert(
     output: &Path,
     write: impl FnOnce(&mut dyn Sink, &mut dyn Observer) -> Result<()>,
 ) -> Result<ExitCode> {
-    let target = or_device(output, "/dev/stdout");
     streams::expect_apart(input, output)?;
-    let mut replacement = Replacement::begin(target, None).map_err(about(output))?;
     asdf::sys::keep_freed_buffers();
-    let mut notes = Vec::new();
-    progress::during("converting", |progress| {
-        write(replacement.sink(), &mut Report { progress, notes: &mut notes })
-    })
-    .map_err(|error| match error.kind() {
+    let locate = |error: Error| match error.kind() {
         ErrorKind::System(_) => {
             error.at(format_args!("{} to {}", input.display(), output.display()))
         }
         _ => about(input)(error),
+    };
+    let mut notes = Vec::new();
+    streams::write_binary(output, |sink| {
+        progress::during("converting", |progress| {
+            write(sink, &mut Report { progress, notes: &mut notes })
+        })
+        .map_err(locate)
     })?;
-    replacement.commit().map_err(about(output))?;
     notes.iter().for_each(|note| complain("warning", note));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,14 +1,15 @@
 //! What commands read and where they print. The path `-` is standard input or output.
 
 use std::fs;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use asdf::file::Source;
-use asdf::storage::FileSink;
+use asdf::file::{Replacement, Source};
+use asdf::storage::{FileSink, Sink};
 use asdf::{Error, ErrorKind, File, Result};
+use rustix::fs::{OFlags, fcntl_getfl};
 
 use super::progress;
 
@@ -49,9 +50,7 @@ pub fn open(path: &Path) -> Result<File> {
 /// Writes an ASDF file, all or nothing.
 pub fn save(file: &mut File, path: &Path) -> Result<()> {
     if is_standard(path) {
-        let mut sink = FileSink::sequential(binary_output()?);
-        file.write_to(&mut sink)?;
-        return sink.flush().map(drop);
+        return write_binary(path, |sink| file.write_to(sink));
     }
     progress::during("writing", |progress| file.save_reporting(path, progress))
 }
@@ -85,18 +84,33 @@ fn output() -> Result<fs::File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
-/// Standard output, unless that is a terminal, which a file's bytes could drive.
-pub fn binary_output() -> Result<fs::File> {
-    let output = output()?;
-    expect_no_terminal(&output).map(|()| output)
+/// Lends `write` the output at `path`, which is replaced all or nothing. Standard output is written
+/// from where it stands. A terminal is refused, since a file's bytes could drive it.
+pub fn write_binary(path: &Path, write: impl FnOnce(&mut dyn Sink) -> Result<()>) -> Result<()> {
+    let fill = |sink: &mut FileSink| {
+        if sink.flush()?.is_terminal() {
+            return Err(refusal("binary data is not written to a terminal; redirect or pipe it"));
+        }
+        write(sink)
+    };
+    if is_standard(path) {
+        let mut sink = standard_sink()?;
+        fill(&mut sink)?;
+        return sink.flush().map(drop);
+    }
+    let mut replacement = Replacement::begin(path, None).map_err(about(path))?;
+    fill(replacement.sink())?;
+    replacement.commit().map_err(about(path))
 }
 
-/// Fails if `output` is a terminal.
-pub fn expect_no_terminal(output: &fs::File) -> Result<()> {
-    if output.is_terminal() {
-        return Err(refusal("binary data is not written to a terminal; redirect or pipe it"));
+/// Standard output. Only a file that it writes from the start can be patched.
+fn standard_sink() -> Result<FileSink> {
+    let mut output = output()?;
+    let appends = fcntl_getfl(&output).map_or(true, |flags| flags.contains(OFlags::APPEND));
+    if !appends && output.stream_position().is_ok_and(|position| position == 0) {
+        return FileSink::new(output);
     }
-    Ok(())
+    Ok(FileSink::sequential(output))
 }
 
 /// Lends standard output to `write`, and flushes it. The program ends quietly when the reader has
