@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::input::temporary_file;
 use crate::block::Block;
 use crate::file::{File, Source};
-use crate::ndarray::{Array, Form, Number, element_count};
+use crate::ndarray::{Array, Form, Number, Region, element_count, regions};
 use crate::{Result, parallel};
 
 /// The elements of a piece: few enough for the cache.
@@ -16,34 +16,6 @@ const PIECE: u64 = 128 << 10;
 const VIEW_PIECE: u64 = 8 << 20;
 /// The most bytes of a block that are resident at a time, roughly.
 const RESIDENT: usize = 16 << 20;
-
-/// A box of elements that follow each other in row-major order.
-#[derive(Clone)]
-pub(super) struct Region {
-    origin: Vec<u64>,
-    shape: Vec<u64>,
-}
-
-/// Cuts an array into regions of at most `most` elements, in order.
-fn regions(shape: &[u64], most: u64) -> impl Iterator<Item = Region> + Send {
-    let inner = |axis: usize| element_count(&shape[axis + 1..]);
-    let axis = (0..shape.len()).find(|&axis| inner(axis) <= most).unwrap_or(0);
-    let step = most / inner(axis).max(1);
-    let mut next = (element_count(shape) > 0).then(|| vec![0; shape.len()]);
-    std::iter::from_fn(move || {
-        let origin = next.take()?;
-        let mut size = shape.to_vec();
-        size[..axis].fill(1);
-        size[axis] = step.min(shape[axis] - origin[axis]);
-        next = (0..=axis).rev().find(|&at| origin[at] + size[at] < shape[at]).map(|at| {
-            let mut next = origin.clone();
-            next[at] += size[at];
-            next[at + 1..].fill(0);
-            next
-        });
-        Some(Region { origin, shape: size })
-    })
-}
 
 /// An array with at least one axis.
 pub(super) struct Elements<'a> {

@@ -3,10 +3,10 @@
 use bytemuck::bytes_of;
 
 use super::checksum::Sums;
-use super::elements::{Elements, Region};
+use super::elements::Elements;
 use super::encoding::Encoding;
 use crate::file::File;
-use crate::ndarray::{Array, Datatype, Form, Mask, Number, Numeric};
+use crate::ndarray::{Array, Datatype, Form, Mask, Number, Numeric, Region};
 use crate::{ErrorKind, Result};
 
 enum Missing<'a> {
@@ -47,8 +47,7 @@ impl<'a> Image<'a> {
         let missing = match &array.mask {
             None => None,
             Some(Mask::Where(mask)) => {
-                let mask =
-                    Array::over(mask.form.broadcast(&array.form.shape)?, mask.block.clone()?);
+                let mask = mask.broadcast(&array.form.shape)?;
                 Some(Missing::Where(Elements::new(file, &mask)?.into()))
             }
             // A value is rounded to the array's own type before it is compared.

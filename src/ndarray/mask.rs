@@ -32,7 +32,7 @@ impl Array {
                 _ => Self::from_vec(&mask.form.shape[..], mask.read::<Bool8>()?)?,
             },
         };
-        Ok(Some(flags.under(flags.form.broadcast(shape)?)))
+        flags.broadcast(shape).map(Some)
     }
 
     /// Reads all elements into `out`, as `to` or else as their own type, with the element `fill`

@@ -10,6 +10,7 @@ mod mask;
 mod order;
 mod read;
 mod records;
+mod region;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -25,5 +26,6 @@ pub use layout::{Layout, MAX_DIMENSIONS, element_count};
 pub use order::Order;
 pub use read::{Fit, Reader, TileRead};
 pub use records::Member;
+pub(crate) use region::{Region, regions};
 pub use values::{Value, Values};
 pub use view::Slice;

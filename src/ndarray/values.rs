@@ -4,7 +4,7 @@ use std::fmt;
 
 use bytemuck::pod_read_unaligned;
 
-use super::{Array, Datatype, Element, Number, Slice, element_count, with_element};
+use super::{Array, Datatype, Element, Number, element_count, with_element};
 use crate::tree::Scalar;
 use crate::{ErrorKind, Result};
 
@@ -117,37 +117,5 @@ impl Array {
         let flags = self.mask_array()?.map(|mask| mask.read::<u8>()).transpose()?;
         let (datatype, count) = (self.form.datatype.clone(), element_count(&self.form.shape));
         Ok(Values { datatype, count: count as usize, bytes, missing: flags.unwrap_or_default() })
-    }
-
-    /// Views of at most `most` elements each, which make up the array in row-major order.
-    pub fn parts(self, most: u64) -> impl Iterator<Item = Result<Self>> {
-        let (most, total) = (most.max(1), element_count(&self.form.shape));
-        let mut done = 0;
-        std::iter::from_fn(move || {
-            if done == total {
-                return None;
-            }
-            // From the last axis on: whole axes while they fit, then a run, then single indices.
-            let (mut slices, mut inner, mut count) = (Vec::new(), 1u64, 1);
-            for &length in self.form.shape.iter().rev() {
-                let start = done / inner % length;
-                let run = (most / inner).clamp(1, length - start);
-                slices.insert(0, Slice::run(start, run));
-                (inner, count) = (inner.saturating_mul(length), count * run);
-            }
-            done += count;
-            Some(self.slice(&slices))
-        })
-    }
-}
-
-#[test]
-fn parts_of_any_size_make_up_the_array() {
-    let array = Array::from_vec([3, 1, 4, 5], (0..60u8).collect()).unwrap();
-    for most in 1..=61 {
-        let parts = array.clone().parts(most).map(|part| part.unwrap().read::<u8>().unwrap());
-        let parts: Vec<_> = parts.collect();
-        assert!(parts.iter().all(|part| part.len() as u64 <= most));
-        assert_eq!(parts.concat(), Vec::from_iter(0..60));
     }
 }

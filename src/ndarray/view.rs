@@ -181,12 +181,16 @@ impl Array {
         Self { form, block: self.block.clone(), mask: None, is_lent: self.is_lent, is_view: true }
     }
 
+    /// The view that repeats the elements to fill `shape`, by numpy's rules, with no mask.
+    pub(crate) fn broadcast(&self, shape: &[u64]) -> Result<Self> {
+        Ok(self.under(self.form.broadcast(shape)?))
+    }
+
     /// The block under `form`, with a mask array that is broadcast and then changed by `follow`.
     fn view(&self, form: Form, follow: impl FnOnce(&Self) -> Result<Self>) -> Result<Self> {
         let mask = match &self.mask {
             Some(Mask::Where(mask)) => {
-                let whole = mask.under(mask.form.broadcast(&self.form.shape)?);
-                Some(Mask::Where(follow(&whole)?.into()))
+                Some(Mask::Where(follow(&mask.broadcast(&self.form.shape)?)?.into()))
             }
             other => other.clone(),
         };
