@@ -4,11 +4,10 @@ use std::io::Write;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::input::temporary_file;
 use crate::block::Block;
 use crate::file::{File, Source};
 use crate::ndarray::{Array, Form, Number, Region, element_count, regions};
-use crate::{Result, parallel};
+use crate::{Result, parallel, sys};
 
 /// The elements of a piece: few enough for the cache.
 const PIECE: u64 = 128 << 10;
@@ -44,8 +43,11 @@ impl<'a> Elements<'a> {
 
     fn unpacked(mut self) -> Result<Self> {
         if self.block.ready().is_none() {
-            let mut temporary = temporary_file(&self.file.limits)?;
-            self.decode(|bytes| Ok(temporary.write_all(bytes)?))?;
+            let folder = self.file.limits.folder();
+            let mut temporary = sys::temporary_file(&folder)?;
+            self.decode(|bytes| {
+                temporary.write_all(bytes).map_err(sys::in_temporary_file(&folder))
+            })?;
             self.unpacked = Source::from_regular_file(&temporary, 0)?;
             let bytes = self.unpacked.as_ref().map(|source| source.bytes().clone());
             self.block = Block::new(bytes.unwrap_or_default()).into();

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::block::DecodeLimits;
 use crate::storage::Bytes;
-use crate::{Error, ErrorKind, Result};
+use crate::{ErrorKind, Result, sys};
 
 /// A FITS file to import.
 #[derive(Debug)]
@@ -53,7 +53,7 @@ impl Input {
     fn spooled(mut stream: impl Read) -> Result<Self> {
         let start = start_of(&mut stream)?;
         expect_signature(&start)?;
-        let mut file = temporary_file(&DecodeLimits::default())?;
+        let mut file = sys::temporary_file(&DecodeLimits::default().folder())?;
         let mut stream = io::BufReader::with_capacity(1 << 20, start.chain(stream));
         let size = io::copy(&mut stream, &mut file)?;
         Ok(Self { place: Place::File(file), size })
@@ -70,12 +70,6 @@ impl Input {
             }
         }
     }
-}
-
-/// An unlinked file in the folder that `limits` name.
-pub(super) fn temporary_file(limits: &DecodeLimits) -> Result<fs::File> {
-    let folder = limits.folder();
-    tempfile::tempfile_in(&folder).map_err(|error| Error::from(error).at(folder.display()))
 }
 
 fn start_of(stream: impl Read) -> Result<Vec<u8>> {

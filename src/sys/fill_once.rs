@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::{Mutex, PoisonError};
-use std::{io, slice};
+use std::{fs, io, slice};
 
 use memmap2::{MmapMut, MmapOptions};
 
@@ -124,9 +124,8 @@ impl Memory {
     fn new(len: usize, dir: Option<&Path>) -> Result<Self> {
         let refused = || ErrorKind::OutOfMemory.because(format_args!("no memory for {len} bytes"));
         let mut mapping = match dir {
-            Some(dir) if len > 0 => map_temporary_file(len, dir).map_err(|error| {
-                crate::Error::from(error).at(format_args!("temporary file in {}", dir.display()))
-            })?,
+            Some(dir) if len > 0 => map_for_writing(&super::temporary_file(dir)?, len)
+                .map_err(super::in_temporary_file(dir))?,
             _ if len >= SMALLEST_MAPPING => {
                 let mapping = MmapOptions::new().len(len).no_reserve_swap().map_anon();
                 mapping.inspect(|bytes| super::prefer_huge_pages(bytes)).map_err(|_| refused())?
@@ -153,13 +152,13 @@ impl Drop for Memory {
     }
 }
 
-fn map_temporary_file(len: usize, dir: &Path) -> io::Result<MmapMut> {
-    let file = tempfile::tempfile_in(dir)?;
+/// Maps `len` bytes of a temporary file.
+fn map_for_writing(file: &fs::File, len: usize) -> io::Result<MmapMut> {
     // With the space claimed now, a full disk is an error here and not a SIGBUS later.
     // SAFETY: the descriptor is open.
     match unsafe { libc::posix_fallocate(file.as_raw_fd(), 0, len as libc::off_t) } {
         // SAFETY: the file has no name, so no one else can change it.
-        0 => unsafe { MmapOptions::new().len(len).map_mut(&file) },
+        0 => unsafe { MmapOptions::new().len(len).map_mut(file) },
         errno => Err(io::Error::from_raw_os_error(errno)),
     }
 }

@@ -7,6 +7,7 @@ mod direct;
 mod fill_once;
 mod hints;
 mod mapping;
+mod temporary;
 mod threads;
 
 pub use cache::{can_see_cache, will_need};
@@ -15,6 +16,7 @@ pub use direct::{DirectFile, SECTOR};
 pub use fill_once::FillOnce;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
+pub(crate) use temporary::{in_temporary_file, temporary_file};
 pub(crate) use threads::with_threads;
 
 fn page_size() -> usize {
