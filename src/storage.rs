@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 
 pub use bytes::Bytes;
 
+use crate::progress::Meter;
 use crate::{ErrorKind, Result};
 
 /// The destination of a write. Offsets count from the first byte written.
@@ -109,12 +110,10 @@ impl Sink for FileSink {
     }
 }
 
-/// A sink that tells `progress` how far [`Sink::advance`] has come, out of `total`.
+/// A sink that tells `meter` of each [`Sink::advance`].
 pub(crate) struct Watched<'a> {
     pub sink: &'a mut dyn Sink,
-    pub progress: &'a dyn Fn(u64, u64),
-    pub done: u64,
-    pub total: u64,
+    pub meter: Meter<'a>,
 }
 
 impl Sink for Watched<'_> {
@@ -139,7 +138,6 @@ impl Sink for Watched<'_> {
     }
 
     fn advance(&mut self, bytes: usize) {
-        self.done += bytes as u64;
-        (self.progress)(self.done, self.total);
+        self.meter.add(bytes as u64);
     }
 }

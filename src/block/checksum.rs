@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use md5_many::{Md5Many, Md5State};
 
 use super::Block;
+use crate::progress::Meter;
 use crate::storage::Bytes;
-use crate::{ErrorKind, Result, parallel};
+use crate::{ErrorKind, Progress, Result, parallel};
 
 pub(super) type Digest = [u8; 16];
 
@@ -71,12 +71,11 @@ pub fn verify_all(blocks: &[Arc<Block>]) -> Vec<Result<Verification>> {
 /// As [`verify_all`]; `progress` gets the stored bytes hashed and in all.
 pub fn verify_all_reporting(
     blocks: &[Arc<Block>],
-    progress: &(dyn Fn(u64, u64) + Sync),
+    progress: Progress,
 ) -> Vec<Result<Verification>> {
     let stored: Vec<_> = blocks.iter().map(|block| block.stored().unwrap_or_default()).collect();
-    let (done, total) = (AtomicU64::new(0), stored.iter().map(|it| it.len() as u64).sum());
-    let advance = |bytes| progress(done.fetch_add(bytes, Relaxed) + bytes, total);
-    let digests = digests_reporting(&stored, parallel::threads(), &advance);
+    let meter = Meter::new(progress, stored.iter().map(|it| it.len() as u64).sum());
+    let digests = digests_reporting(&stored, parallel::threads(), &|bytes| meter.add(bytes));
     let judge =
         |(block, digest): (&Arc<Block>, Digest)| block.stored().and_then(|_| block.judge(digest));
     let needs_decoding = |(block, digest): &(&Arc<Block>, Digest)| {

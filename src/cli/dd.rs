@@ -7,7 +7,7 @@ use std::sync::Arc;
 use asdf::block::Block;
 use asdf::schema::ndarray::{Source, source};
 use asdf::storage::Sink;
-use asdf::{File, Result, sys};
+use asdf::{File, Progress, Result, sys};
 
 use super::progress;
 use super::streams::{self, about, refusal};
@@ -76,7 +76,7 @@ impl Args {
         array.block
     }
 
-    fn copy(&self, block: &Block, sink: &mut dyn Sink, progress: &dyn Fn(u64, u64)) -> Result<()> {
+    fn copy(&self, block: &Block, sink: &mut dyn Sink, progress: Progress) -> Result<()> {
         let size = self.chunk_size.filter(|&size| size > 0).unwrap_or(CHUNK);
         let stored = block.stored().map_err(about(&self.input))?;
         let is_stored = self.raw || block.ready().is_some();

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use asdf::fits::{self, Input, Observer};
 use asdf::storage::Sink;
-use asdf::{Error, ErrorKind, Result};
+use asdf::{Error, ErrorKind, Progress, Result};
 
 use super::streams::{self, about, or_device};
 use super::{complain, progress};
@@ -55,7 +55,7 @@ impl ToArgs {
 }
 
 struct Report<'a> {
-    progress: &'a dyn Fn(u64, u64),
+    progress: Progress<'a>,
     /// They wait until the progress bar has gone.
     notes: &'a mut Vec<String>,
 }

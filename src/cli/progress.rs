@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use asdf::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Work that ends sooner shows nothing.
 const PATIENCE: Duration = Duration::from_millis(400);
 
 /// Runs `work`, which reports how much is done and how much there is, in any one unit.
-pub fn during<T>(label: &'static str, work: impl FnOnce(&(dyn Fn(u64, u64) + Sync)) -> T) -> T {
+pub fn during<T>(label: &'static str, work: impl FnOnce(Progress) -> T) -> T {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>3} left");
     let bar = ProgressBar::no_length()
         .with_style(style.expect("the template is valid"))
@@ -26,10 +27,7 @@ pub fn during<T>(label: &'static str, work: impl FnOnce(&(dyn Fn(u64, u64) + Syn
 }
 
 /// As [`during`], for work that prints as it goes: a bar would garble that on a terminal.
-pub fn while_printing<T>(
-    label: &'static str,
-    work: impl FnOnce(&(dyn Fn(u64, u64) + Sync)) -> T,
-) -> T {
+pub fn while_printing<T>(label: &'static str, work: impl FnOnce(Progress) -> T) -> T {
     // What goes into a pipe usually comes out on the terminal too.
     let is_file = std::fs::metadata("/dev/stdout").is_ok_and(|output| output.is_file());
     if is_file { during(label, work) } else { work(&|_, _| {}) }

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use super::{Change, both};
-use crate::Result;
 use crate::block::Block;
 use crate::ndarray::{Array, Datatype, Mask, Order, Value, element_count};
+use crate::progress::Meter;
 use crate::tree::Scalar;
+use crate::{Progress, Result};
 
 /// The bytes of each array that are held at once.
 const PART: u64 = 1 << 20;
 
 pub(super) struct Comparer<'a> {
-    progress: &'a (dyn Fn(u64, u64) + Sync),
-    done: u64,
-    total: u64,
+    meter: Meter<'a>,
     /// For the data and the mask in each file: the block that was read last, and the twin that
     /// holds its decoded bytes until the next one comes.
     twins: [[Twin; 2]; 2],
@@ -30,8 +29,8 @@ struct Mismatch {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(progress: &'a (dyn Fn(u64, u64) + Sync), total: u64) -> Self {
-        Self { progress, done: 0, total, twins: Default::default() }
+    pub fn new(progress: Progress<'a>, total: u64) -> Self {
+        Self { meter: Meter::new(progress, total), twins: Default::default() }
     }
 
     pub fn compare(&mut self, mut arrays: [Array; 2]) -> Result<Option<Change>> {
@@ -41,7 +40,7 @@ impl<'a> Comparer<'a> {
         }
         both(|side| arrays[side].reader()?.check())?;
         if is_stored_alike(&arrays[0], &arrays[1]) {
-            self.advance(arrays[0].form.packed_size());
+            self.meter.add(arrays[0].form.packed_size());
             return Ok(None);
         }
         for (array, [data, flags]) in arrays.iter_mut().zip(&mut self.twins) {
@@ -61,16 +60,11 @@ impl<'a> Comparer<'a> {
                 first.get_or_insert((total, mismatch));
             }
             total += differs.len() as u64;
-            self.advance(parts[0].form.packed_size());
+            self.meter.add(parts[0].form.packed_size());
         }
         let Some((before, Mismatch { position, field, values })) = first else { return Ok(None) };
         let first = Order::RowMajor.indices(&shape, before + position as u64)?;
         Ok(Some(Change::Elements { count, total, first, field, values }))
-    }
-
-    fn advance(&mut self, bytes: u64) {
-        self.done = self.done.saturating_add(bytes);
-        (self.progress)(self.done.min(self.total), self.total);
     }
 }
 

@@ -31,7 +31,7 @@ use crate::ndarray::{Array, Form, Number, Value};
 use crate::schema::ndarray::{STORAGE_KEYS, describes_array, is_array, read_sentinel};
 use crate::schema::{self, has_tag};
 use crate::tree::{self, Kind, Label, MAX_MERGED_ENTRIES, NodeId, Scalar, Tree};
-use crate::{ErrorKind, File, Result};
+use crate::{ErrorKind, File, Progress, Result};
 
 /// Aliases may pair each node with this many others, on average.
 const PAIRS_PER_NODE: usize = 16;
@@ -78,7 +78,7 @@ pub enum Change {
 pub fn compare(
     files: [&File; 2],
     ignored: &[&str],
-    progress: &(dyn Fn(u64, u64) + Sync),
+    progress: Progress,
     mut found: impl FnMut(Difference) -> bool,
 ) -> Result<()> {
     let ignored = ignored.iter().map(|path| tree::split_path(path)).collect::<Result<Vec<_>>>()?;

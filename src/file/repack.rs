@@ -11,7 +11,7 @@ use crate::ndarray::{Array, Field, Form, element_count};
 use crate::schema::datatype;
 use crate::schema::ndarray::{self as schema, STORAGE_KEYS, Source};
 use crate::tree::{Kind, NodeId, Tree};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Progress, Result};
 
 /// The most values that [`Arrays::Inline`] puts into a tree. Many more could not be read back.
 pub const MAX_INLINED_VALUES: u64 = 50_000_000;
@@ -49,7 +49,7 @@ type Storage = HashMap<&'static str, NodeId>;
 impl File {
     /// Changes how the next write stores the file. Array nodes are edited in place, so their tags,
     /// anchors and other keys stay. After an error the file may be partly changed.
-    pub fn repack(&mut self, options: &Repack, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<()> {
+    pub fn repack(&mut self, options: &Repack, progress: Progress) -> Result<()> {
         options.compression.map(Codec::for_writing).transpose()?;
         self.check_whole()?;
         let tree = self.tree()?;
@@ -182,7 +182,7 @@ fn suits_lists(form: &Form) -> bool {
 /// New checksums would vouch for damaged data, so the old ones must hold.
 fn expect_intact<'a>(
     blocks: impl Iterator<Item = &'a Arc<Block>>,
-    progress: &(dyn Fn(u64, u64) + Sync),
+    progress: Progress,
 ) -> Result<()> {
     let mut seen = HashSet::default();
     let blocks = blocks.filter(|it| it.header().has_checksum() && seen.insert(Arc::as_ptr(it)));

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::plan::Plan;
 use super::{File, Replacement};
 use crate::block::Block;
+use crate::progress::Meter;
 use crate::schema::has_tag;
 use crate::schema::software::Software;
 use crate::storage::{Sink, Watched};
 use crate::tree::{EmitOptions, Kind};
-use crate::{Result, block};
+use crate::{Progress, Result, block};
 
 /// What to write for a tree with nothing in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,16 +64,12 @@ impl File {
     }
 
     /// As [`File::save`]; `progress` gets the bytes of blocks done and in all.
-    pub fn save_reporting(
-        &mut self,
-        path: &Path,
-        progress: &(dyn Fn(u64, u64) + Sync),
-    ) -> Result<()> {
+    pub fn save_reporting(&mut self, path: &Path, progress: Progress) -> Result<()> {
         let mut save = || {
             let (head, blocks) = self.prepare(Some(path))?;
             let mut replacement = Replacement::begin(path, self.source())?;
             let total = blocks.iter().map(block::Outgoing::work).fold(0, u64::saturating_add);
-            let mut sink = Watched { sink: replacement.sink(), progress, done: 0, total };
+            let mut sink = Watched { sink: replacement.sink(), meter: Meter::new(progress, total) };
             self.send(&head, &blocks, &mut sink)?;
             replacement.commit()
         };

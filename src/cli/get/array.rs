@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use asdf::ndarray::{Datatype, Value, Values, element_count};
-use asdf::{Array, ErrorKind, Result, Scalar};
+use asdf::{Array, ErrorKind, Progress, Result, Scalar};
 
 use super::{Format, json, print_raw};
 use crate::cli::progress;
@@ -69,7 +69,7 @@ pub fn print(out: &mut Out, array: Array, format: Format) -> Result<()> {
 struct Printer<'a> {
     out: &'a mut Out,
     format: Format,
-    progress: &'a dyn Fn(u64, u64),
+    progress: Progress<'a>,
     done: u64,
     total: u64,
 }
