@@ -259,16 +259,9 @@ fn key_identity(tree: &Tree, key: NodeId) -> Result<(bool, Cow<'_, [u8]>)> {
     Ok((false, spelling.into()))
 }
 
-/// The node's tag, unless its value says as much. An array's version says only how it is stored.
+/// The tag to compare. An array's version says only how it is stored.
 fn telling_tag(tree: &Tree, node: NodeId) -> Option<&str> {
-    const IMPLIED: [&str; 7] = ["str", "int", "float", "bool", "null", "seq", "map"];
-    let is_implied = |tag: &&str| {
-        *tag == "!" || tag.strip_prefix(tree::YAML_PREFIX).is_some_and(|it| IMPLIED.contains(&it))
-    };
-    if is_array(tree, node) {
-        return Some(schema::ndarray::TAG);
-    }
-    tree.tag(node).filter(|tag| !is_implied(tag))
+    if is_array(tree, node) { Some(schema::ndarray::TAG) } else { tree.telling_tag(node) }
 }
 
 fn same_scalar(sides: [(&Tree, NodeId); 2]) -> bool {

@@ -65,8 +65,7 @@ impl File {
         let path = path.as_ref();
         let mut begin = || {
             let (head, blocks) = self.prepare(Some(path))?;
-            let has_index =
-                self.options.index && blocks.last().is_some_and(|last| !last.block.is_streamed());
+            let has_index = self.has_index(&blocks);
             let mut output = Output {
                 replacement: Replacement::begin(path, self.source())?,
                 waiting: blocks.into(),

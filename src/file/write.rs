@@ -148,10 +148,14 @@ impl File {
     fn send(&self, head: &[u8], blocks: &[block::Outgoing], sink: &mut dyn Sink) -> Result<()> {
         sink.write(head)?;
         let offsets = block::write_all(sink, blocks, self.options.checksums)?;
-        // A streamed block runs to the end of the file, so nothing can follow it.
-        if self.options.index && blocks.last().is_some_and(|last| !last.block.is_streamed()) {
+        if self.has_index(blocks) {
             block::write_index(sink, &offsets)?;
         }
         Ok(())
+    }
+
+    /// Whether an index is to follow `blocks`. A streamed block runs to the end of the file.
+    pub(super) fn has_index(&self, blocks: &[block::Outgoing]) -> bool {
+        self.options.index && blocks.last().is_some_and(|last| !last.block.is_streamed())
     }
 }

@@ -7,8 +7,8 @@ use super::{CARD, LAYOUT_VERSION, from_latin1};
 use crate::Result;
 use crate::file::File;
 use crate::schema::ndarray::is_array;
-use crate::schema::{integer, invalid, items, required, text};
-use crate::tree::{Kind, NodeId, Scalar, Tree};
+use crate::schema::{integer, invalid, items, optional, required, text};
+use crate::tree::{Kind, NodeId, Tree};
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -40,11 +40,6 @@ pub(super) fn layout(tree: &Tree) -> Result<Option<NodeId>> {
             Err(invalid(tree, node, cause))
         }
     }
-}
-
-/// The value at `key`, unless that is missing or null.
-pub(super) fn optional(tree: &Tree, mapping: NodeId, key: &str) -> Option<NodeId> {
-    tree.get(mapping, key).filter(|&node| tree.scalar(node) != Some(Scalar::Null))
 }
 
 /// The array node of the image of an item of `fits/hdus`.

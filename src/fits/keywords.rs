@@ -7,6 +7,7 @@ use super::header::Header;
 use super::value::{Value, printable};
 use crate::Result;
 use crate::ndarray::Numeric;
+use crate::schema::integer::LITERALS;
 use crate::schema::ndarray::{read_sentinel, write_sentinel};
 use crate::schema::{has_tag, invalid, text};
 use crate::tree::{Kind, NodeId, Scalar, Tree};
@@ -14,9 +15,7 @@ use crate::tree::{Kind, NodeId, Scalar, Tree};
 /// The value as the tree holds it. The standard limits integers to a little less than 64 bits.
 fn shown(value: &Value) -> Value {
     match *value {
-        Value::Integer(number)
-            if (i128::from(i64::MIN) + 2..=i64::MAX.into()).contains(&number) =>
-        {
+        Value::Integer(number) if i64::try_from(number).is_ok_and(|it| LITERALS.contains(&it)) => {
             Value::Integer(number)
         }
         Value::Integer(number) if number as f64 as i128 == number => Value::Real(number as f64),

@@ -15,7 +15,7 @@ use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{Error, ErrorKind, Result};
 
 /// What all tags of the standard start with.
-pub const TAG_PREFIX: &str = "tag:stsci.edu:asdf/";
+pub const TAG_PREFIX: &str = crate::tree::ASDF_PREFIX;
 /// The tag of a new file's root.
 pub const ROOT_TAG: &str = "tag:stsci.edu:asdf/core/asdf-1.1.0";
 
@@ -46,7 +46,7 @@ pub fn required(tree: &Tree, mapping: NodeId, key: &str) -> Result<NodeId> {
 }
 
 /// The value at `key`, unless it is missing or null.
-fn optional(tree: &Tree, mapping: NodeId, key: &str) -> Option<NodeId> {
+pub fn optional(tree: &Tree, mapping: NodeId, key: &str) -> Option<NodeId> {
     tree.get(mapping, key).filter(|&node| tree.scalar(node) != Some(Scalar::Null))
 }
 

@@ -36,7 +36,7 @@ pub use find::Walk;
 pub use outline::{Cut, Label, Outline, Row};
 pub use path::{join_path, split_path};
 pub use scalar::Scalar;
-pub(crate) use tags::YAML_PREFIX;
+pub(crate) use tags::{ASDF_PREFIX, YAML_PREFIX};
 
 use keys::View;
 use pool::{Pool, Run};

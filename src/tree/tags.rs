@@ -6,11 +6,14 @@ use std::num::NonZeroU32;
 use hashbrown::HashTable;
 
 use super::text::Span;
-use super::{MAX_TAG_HANDLES, MAX_TAG_PREFIX, Tree};
+use super::{MAX_TAG_HANDLES, MAX_TAG_PREFIX, NodeId, Tree};
 use crate::{ErrorKind, Result};
 
 /// What `!!` stands for.
 pub(crate) const YAML_PREFIX: &str = "tag:yaml.org,2002:";
+
+/// What all tags of the ASDF standard start with, and `!` stands for.
+pub const ASDF_PREFIX: &str = "tag:stsci.edu:asdf/";
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub(super) struct TagId(NonZeroU32);
@@ -40,6 +43,15 @@ impl Tags {
 }
 
 impl Tree {
+    /// The node's tag, unless its kind and its value say as much.
+    pub(crate) fn telling_tag(&self, node: NodeId) -> Option<&str> {
+        const IMPLIED: [&str; 7] = ["str", "int", "float", "bool", "null", "seq", "map"];
+        let is_implied = |tag: &str| {
+            tag == "!" || tag.strip_prefix(YAML_PREFIX).is_some_and(|it| IMPLIED.contains(&it))
+        };
+        self.tag(node).filter(|tag| !is_implied(tag))
+    }
+
     pub(super) fn intern_tag(&mut self, tag: &str) -> TagId {
         let hash = self.hasher.hash_one(tag);
         let same = |known: &(u64, TagId)| self.texts.equals(self.tags.span(known.1), tag);

@@ -4,11 +4,9 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::tree::tags::{TagId, YAML_PREFIX, is_handle, is_tag_byte, is_uri_byte};
+use crate::tree::tags::{ASDF_PREFIX, TagId, YAML_PREFIX, is_handle, is_tag_byte, is_uri_byte};
 use crate::tree::{NodeId, Tree};
 use crate::{ErrorKind, Result};
-
-const ASDF_PREFIX: &str = "tag:stsci.edu:asdf/";
 
 /// A unique name for each node that had an anchor or needs one.
 pub(super) struct Anchors<'a> {
