@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use crate::block::{Block, Outgoing};
 use crate::capi::buffer::Buffer;
+use crate::capi::diagnostics::recorded;
 use crate::capi::ffi::guard;
 use crate::capi::heap;
-use crate::capi::pointers::{Out, Owned, Ref, Text, put};
+use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument, put};
 use crate::capi::types::asdf_error_code_t::ASDF_ERR_STREAM_READ_ONLY;
 use crate::capi::types::asdf_file_t;
 use crate::codec::Codec;
@@ -67,8 +68,7 @@ impl asdf_block_t {
     }
 
     fn report<T>(&self, result: Result<T>) -> Option<T> {
-        let diagnostics = asdf_file_t::diagnostics_of(self.home.as_ref().map(|home| &*home.file));
-        result.inspect_err(|error| diagnostics.record(error)).ok()
+        recorded(self.home.as_ref().map(|home| &*home.file), result)
     }
 
     /// Reads the block, unless its bytes were the caller's and have been taken back.
@@ -136,11 +136,7 @@ impl asdf_block_t {
         // SAFETY: the caller's promise is the one needed.
         let bytes = NonNull::new(data.cast_mut()).map(|start| unsafe { heap::lent(start, size) });
         let bytes = bytes.or((size == 0).then(Bytes::new));
-        self.report(
-            bytes.ok_or_else(|| {
-                ErrorKind::InvalidArgument.because("invalid argument for data: (null)")
-            }),
-        )
+        self.report(bytes.ok_or_else(|| null_argument("data")))
     }
 }
 

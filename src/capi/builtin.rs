@@ -5,7 +5,9 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{self, null_mut};
 
+use crate::Result;
 use crate::capi::core::asdf::libasdf_software;
+use crate::capi::diagnostics::recorded;
 use crate::capi::extension;
 use crate::capi::ffi::guard;
 use crate::capi::heap::{Malloced, duplicate, free};
@@ -13,8 +15,8 @@ use crate::capi::pointers::{Out, Owned, Ref, Text, terminated};
 use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::capi::value::read::{status, value_at};
+use crate::capi::value::store::failing_as;
 use crate::tree::NodeId;
-use crate::{ErrorKind, Result};
 
 static ALL: &[&Descriptor] = &[
     asdf_ndarray_t::DESCRIPTOR,
@@ -136,12 +138,7 @@ unsafe extern "C" fn deserialize_slot<T: Builtin>(
             unsafe { value.as_ref().zip(out.cast::<MaybeUninit<*mut T>>().as_mut()) }
                 .ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
         let object = allocated(|object: &mut T| object.deserialize(value));
-        let is_oom = object.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory);
-        out.write(value.file.report(object).ok_or(if is_oom {
-            ASDF_VALUE_ERR_OOM
-        } else {
-            ASDF_VALUE_ERR_PARSE_FAILURE
-        })?);
+        out.write(failing_as(ASDF_VALUE_ERR_PARSE_FAILURE, &value.file, object)?);
         Ok(())
     };
     status(deserialize).into()
@@ -214,7 +211,7 @@ pub unsafe fn copy_into<T: Deep>(file: Ref<asdf_file_t>, original: *const T, cop
         let Some(original) = original.as_ref().filter(|_| !copy.is_null()) else { return false };
         let made = filled(|copy: &mut T| copy.copy_from(original, file));
         copy.write(*made.as_ref().unwrap_or(&T::default()));
-        made.inspect_err(|error| asdf_file_t::diagnostics_of(file).record(error)).is_ok()
+        recorded(file, made).is_some()
     })
 }
 
@@ -232,7 +229,7 @@ pub unsafe fn array_copy<T: Deep>(
 }
 
 fn reported<T>(file: Ref<asdf_file_t>, made: Result<*mut T>) -> *mut T {
-    made.inspect_err(|error| asdf_file_t::diagnostics_of(file).record(error)).unwrap_or(null_mut())
+    recorded(file, made).unwrap_or(null_mut())
 }
 
 /// A deep copy from `malloc`. Null stays null.

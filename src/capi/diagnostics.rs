@@ -6,12 +6,14 @@ use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io, ptr};
 
+use crate::capi::ffi::guard;
 use crate::capi::log::Logger;
+use crate::capi::pointers::Ref;
 use crate::capi::types::asdf_error_code_t::{self, *};
 use crate::capi::types::{asdf_file_t, asdf_log_cfg_t, asdf_value_t};
 use crate::framing::no_header;
 use crate::log::{Level, printable};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Result};
 
 thread_local! {
     /// The last error that this thread met, on any file.
@@ -113,6 +115,24 @@ impl Diagnostics {
     fn last(&self) -> MutexGuard<'_, Option<Failure>> {
         self.last.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The value of `result`, or `None` once its error is recorded on `file` or the process-wide slot.
+#[inline]
+#[track_caller]
+pub(crate) fn recorded<T>(file: Ref<asdf_file_t>, result: Result<T>) -> Option<T> {
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            asdf_file_t::diagnostics_of(file).record(&error);
+            None
+        }
+    }
+}
+
+/// Runs the body of an export that returns 0, or -1 with an error recorded.
+pub(crate) fn zero_or_failure(file: Ref<asdf_file_t>, body: impl FnOnce() -> Result<()>) -> c_int {
+    guard(|| recorded(file, body()).map_or(-1, |()| 0))
 }
 
 /// The diagnostics of a file, or the process-wide ones for null.

@@ -5,17 +5,17 @@ use std::ptr::NonNull;
 
 use libc::FILE;
 
+use crate::Result;
 use crate::capi::diagnostics::Diagnostics;
 use crate::capi::ffi::guard;
 use crate::capi::file::source_of_stream;
 use crate::capi::heap;
-use crate::capi::pointers::{Owned, Text};
+use crate::capi::pointers::{Owned, Text, null_argument};
 use crate::capi::types::asdf_error_code_t::{self, ASDF_ERR_INVALID_ARGUMENT, ASDF_ERR_NONE};
 use crate::capi::types::asdf_parser_opt_t::{self, *};
 use crate::capi::types::{asdf_event_t, asdf_parser_cfg_t};
 use crate::event::{Events, Options};
 use crate::file::Source;
-use crate::{ErrorKind, Result};
 
 /// A parser as C holds it.
 pub struct asdf_parser_t {
@@ -55,7 +55,7 @@ fn set_input(
 }
 
 fn required<T>(input: Option<T>) -> Result<T> {
-    input.ok_or_else(|| ErrorKind::InvalidArgument.because("invalid argument for input: (null)"))
+    input.ok_or_else(|| null_argument("input"))
 }
 
 /// A parser that has no input yet. `config` may be NULL and is copied.

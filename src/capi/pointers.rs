@@ -10,6 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use crate::capi::ffi::c_str;
+use crate::{Error, ErrorKind};
 
 /// A `T *` that is only read during the call, so that threads may share it.
 pub type Ref<'a, T> = Option<&'a T>;
@@ -19,6 +20,12 @@ pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
 /// A `T *` handle that changes hands.
 pub type Owned<T> = Option<Box<T>>;
+
+/// The error for a null pointer where `name` is needed, in libasdf's words.
+#[cold]
+pub fn null_argument(name: &str) -> Error {
+    ErrorKind::InvalidArgument.because(format_args!("invalid argument for {name}: (null)"))
+}
 
 /// Stores a result, if the caller wants it.
 #[inline]

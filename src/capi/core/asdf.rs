@@ -6,16 +6,13 @@ use std::ptr::null;
 use super::parts;
 use crate::Result;
 use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
-use crate::capi::pointers::terminated;
-use crate::capi::pointers::{Out, Owned, Ref, Text};
+use crate::capi::pointers::{Out, Owned, Ref, Text, terminated};
 use crate::capi::types::*;
 use crate::capi::value::read::{Place, status};
-use crate::capi::value::store::edit_tree;
-use crate::capi::value::store::{emitted, writable};
+use crate::capi::value::store::{edit_tree, emitted, writable};
 use crate::schema::metadata::Metadata;
 use crate::schema::software::Software;
-use crate::tree::Kind;
-use crate::tree::NodeId;
+use crate::tree::{Kind, NodeId};
 
 const fn number(text: &str) -> u32 {
     match u32::from_str_radix(text, 10) {

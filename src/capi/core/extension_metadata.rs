@@ -8,8 +8,7 @@ use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
 use crate::capi::heap::{duplicate_c_text, duplicate_text, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text};
 use crate::capi::types::*;
-use crate::capi::value::store::Item;
-use crate::capi::value::store::edit_tree;
+use crate::capi::value::store::{Item, edit_tree};
 use crate::schema::metadata::ExtensionMetadata;
 use crate::tree::NodeId;
 

@@ -2,13 +2,13 @@
 
 use std::ffi::c_char;
 
-use crate::capi::pointers::Text;
+use crate::Result;
+use crate::capi::pointers::{Text, null_argument};
 use crate::capi::types::asdf_value_t;
 use crate::capi::value::store::Bytes;
 use crate::log::Level;
 use crate::schema::Warnings;
 use crate::tree::{NodeId, Tree};
-use crate::{ErrorKind, Result};
 
 /// Reads the node of `value`, fills a struct with the result, and logs what either left out.
 pub fn read<T>(
@@ -41,8 +41,7 @@ pub unsafe fn optional_text(field: *const c_char) -> Result<Option<String>> {
 /// As for [`optional_text`].
 pub unsafe fn required_text(field: *const c_char, name: &str) -> Result<String> {
     if field.is_null() {
-        let message = format_args!("invalid argument for {name}: (null)");
-        return Err(ErrorKind::InvalidArgument.because(message));
+        return Err(null_argument(name));
     }
     // SAFETY: the caller's promise is the one needed.
     unsafe { optional_text(field) }.map(Option::unwrap_or_default)

@@ -89,6 +89,15 @@ pub fn library_of(file: &File) -> Result<Software> {
     file.options.library.clone().map_or_else(|| unsafe { libasdf_software.to_software() }, Ok)
 }
 
+/// Runs a write that names that software. A later one sees what `libasdf_software` holds by then.
+pub fn with_library<T>(file: &mut File, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    let library = library_of(file)?;
+    let chosen = file.options.library.replace(library);
+    let outcome = write(file);
+    file.options.library = chosen;
+    outcome
+}
+
 fn set_library(handle: Ref<asdf_file_t>, choose: impl FnOnce(&File) -> Result<Software>) {
     let set = |file: &mut File| choose(file).map(|library| file.options.library = Some(library));
     guard(|| {

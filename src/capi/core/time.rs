@@ -7,8 +7,6 @@ use chrono::{Datelike, NaiveDateTime, Timelike};
 use strum::VariantArray;
 
 use super::parts::{self, required_text};
-use crate::ErrorKind;
-use crate::Result;
 use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
 use crate::capi::ffi::guard;
 use crate::capi::heap::{Malloced, duplicate_c_text, free};
@@ -17,6 +15,7 @@ use crate::capi::types::*;
 use crate::capi::value::store::edit_tree;
 use crate::schema::time::{Format, Location, Scale, Time};
 use crate::tree::NodeId;
+use crate::{ErrorKind, Result};
 
 static DESCRIPTOR: Descriptor = Descriptor::of::<asdf_time_t>(&[
     c"tag:stsci.edu:asdf/time/time-1.4.0".as_ptr(),

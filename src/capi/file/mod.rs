@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 pub(crate) use stdio::source_of_stream;
 
 use crate::capi::buffer::Buffer;
-use crate::capi::diagnostics::Diagnostics;
+use crate::capi::diagnostics::{Diagnostics, recorded};
 use crate::capi::pointers::Ref;
 use crate::capi::types::asdf_array_storage_t;
 use crate::file::File;
@@ -63,13 +63,7 @@ impl asdf_file_t {
     #[inline]
     #[track_caller]
     pub(crate) fn report<T>(&self, result: Result<T>) -> Option<T> {
-        match result {
-            Ok(value) => Some(value),
-            Err(error) => {
-                self.diagnostics.record(&error);
-                None
-            }
-        }
+        recorded(Some(self), result)
     }
 
     /// The file, to read it. The reference must not be used after a callback into C.

@@ -7,39 +7,19 @@ use libc::FILE;
 
 use super::asdf_file_t;
 use super::stdio::Stream;
-use crate::capi::core::software::library_of;
-use crate::capi::ffi::guard;
+use crate::capi::core::software::with_library;
+use crate::capi::diagnostics::zero_or_failure;
 use crate::capi::heap::Malloced;
-use crate::capi::pointers::{Ref, Text};
+use crate::capi::pointers::{Ref, Text, null_argument};
 use crate::file::File;
 use crate::storage::Sink;
-use crate::{Error, ErrorKind, Result};
-
-fn null(name: &str) -> Error {
-    ErrorKind::InvalidArgument.because(format_args!("invalid argument for {name}: (null)"))
-}
+use crate::{ErrorKind, Result};
 
 /// Runs a write, and gives its status.
 fn write(handle: Ref<asdf_file_t>, write: impl FnOnce(&mut File) -> Result<()>) -> c_int {
-    let write = |file: &mut File| {
-        // A later write is to see what `libasdf_software` holds by then.
-        let library = library_of(file)?;
-        let chosen = file.options.library.replace(library);
-        let outcome = write(file);
-        file.options.library = chosen;
-        outcome
-    };
-    guard(|| {
-        // SAFETY: a write has the file to itself, and only the core runs meanwhile.
-        let outcome =
-            handle.ok_or_else(|| null("file")).and_then(|handle| unsafe { handle.edit(write) });
-        outcome.map_or_else(
-            |error| {
-                asdf_file_t::diagnostics_of(handle).record(&error);
-                -1
-            },
-            |()| 0,
-        )
+    // SAFETY: a write has the file to itself, and only the core runs meanwhile.
+    zero_or_failure(handle, || unsafe {
+        handle.ok_or_else(|| null_argument("file"))?.edit(|file| with_library(file, write))
     })
 }
 
@@ -50,7 +30,7 @@ fn write(handle: Ref<asdf_file_t>, write: impl FnOnce(&mut File) -> Result<()>) 
 /// Returns 0, or -1 with the file's error set.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_write_to_file(file: Ref<asdf_file_t>, filename: Text) -> c_int {
-    write(file, |file| file.save(filename.path().ok_or_else(|| null("filename"))?))
+    write(file, |file| file.save(filename.path().ok_or_else(|| null_argument("filename"))?))
 }
 
 /// Writes the file to a stream, from its position, and flushes it. The stream stays the caller's.
@@ -61,7 +41,8 @@ pub extern "C" fn asdf_write_to_file(file: Ref<asdf_file_t>, filename: Text) -> 
 pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE) -> c_int {
     write(file, |file| {
         // SAFETY: C vouches for its stream.
-        let mut stream = unsafe { Stream::new(NonNull::new(fp).ok_or_else(|| null("fp"))?) };
+        let mut stream =
+            unsafe { Stream::new(NonNull::new(fp).ok_or_else(|| null_argument("fp"))?) };
         let target = stream.metadata();
         target.as_ref().map_or(Ok(()), |target| file.release(target))?;
         file.write_to(&mut stream)?;
@@ -85,7 +66,7 @@ pub unsafe extern "C" fn asdf_write_to_mem(
 ) -> c_int {
     let mut has_ended_loan = false;
     let status = write(file, |file| {
-        let buf = buf.ok_or_else(|| null("buf"))?;
+        let buf = buf.ok_or_else(|| null_argument("buf"))?;
         if buf.is_null() {
             let mut sink = Memory { bytes: Malloced::new(0)?, length: 0 };
             file.write_to(&mut sink)?;
@@ -98,7 +79,7 @@ pub unsafe extern "C" fn asdf_write_to_mem(
             return Ok(());
         }
         // SAFETY: C vouches for the pointer.
-        let room = *unsafe { size.as_ref() }.ok_or_else(|| null("size"))?;
+        let room = *unsafe { size.as_ref() }.ok_or_else(|| null_argument("size"))?;
         let source = file.source().map(|source| source.bytes().as_ptr_range());
         let start = buf.cast::<u8>();
         let is_source = source

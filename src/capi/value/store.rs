@@ -7,7 +7,7 @@ use super::asdf_value_t;
 use super::read::{Outcome, status};
 use crate::capi::ffi::guard;
 use crate::capi::file::asdf_file_t;
-use crate::capi::pointers::{Owned, Ref, Text, slice};
+use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
 use crate::capi::types::asdf_value_err_t::{self, *};
 use crate::capi::types::asdf_value_type_t;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
@@ -67,12 +67,12 @@ impl Bytes {
 
     /// The text, which YAML can hold only if it is Unicode.
     pub fn str(&self) -> Result<&str> {
-        let invalid = |cause: &str| {
-            ErrorKind::InvalidArgument.because(format_args!("invalid argument for text: {cause}"))
-        };
-        let bytes = self.0.as_ref().ok_or_else(|| invalid("(null)"))?;
-        str::from_utf8(bytes)
-            .map_err(|_| invalid(&format!("\"{}\" is not UTF-8", bytes.escape_ascii())))
+        let bytes = self.0.as_ref().ok_or_else(|| null_argument("text"))?;
+        str::from_utf8(bytes).map_err(|_| {
+            let text = bytes.escape_ascii();
+            ErrorKind::InvalidArgument
+                .because(format_args!("invalid argument for text: \"{text}\" is not UTF-8"))
+        })
     }
 }
 
@@ -117,9 +117,7 @@ impl Item for &asdf_value_t {
 /// The node itself if it is free to move, or else a copy.
 impl Item for Owned<asdf_value_t> {
     fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        let value = self.ok_or_else(|| {
-            ErrorKind::InvalidArgument.because("invalid argument for value: (null)")
-        })?;
+        let value = self.ok_or_else(|| null_argument("value"))?;
         if std::ptr::eq(Arc::as_ptr(&value.file), file) && value.is_detached() {
             return Ok(value.node);
         }
@@ -159,10 +157,19 @@ fn top(tree: &Tree, node: NodeId) -> NodeId {
     std::iter::successors(Some(node), |&node| tree.parent(node)).last().unwrap_or(node)
 }
 
+/// Records the error of `result`, and gives `status` for it unless memory ran out.
+pub fn failing_as<T>(
+    status: asdf_value_err_t,
+    file: &asdf_file_t,
+    result: Result<T>,
+) -> Outcome<T> {
+    let is_oom = result.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory);
+    file.report(result).ok_or(if is_oom { ASDF_VALUE_ERR_OOM } else { status })
+}
+
 /// Records why something could not be stored.
 pub fn emitted<T>(file: &asdf_file_t, result: Result<T>) -> Outcome<T> {
-    let is_oom = result.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory);
-    file.report(result).ok_or(if is_oom { ASDF_VALUE_ERR_OOM } else { ASDF_VALUE_ERR_EMIT_FAILURE })
+    failing_as(ASDF_VALUE_ERR_EMIT_FAILURE, file, result)
 }
 
 /// The file, if its tree may be changed.

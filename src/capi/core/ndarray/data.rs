@@ -9,7 +9,7 @@ use crate::Result;
 use crate::block::Block;
 use crate::capi::block::{asdf_block_t, lend_bytes};
 use crate::capi::buffer::Buffer;
-use crate::capi::diagnostics::Diagnostics;
+use crate::capi::diagnostics::{Diagnostics, recorded};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref, Text};
 use crate::capi::types::asdf_array_storage_t::*;
@@ -62,8 +62,7 @@ pub unsafe extern "C" fn asdf_ndarray_data_alloc(
     guard(|| {
         // SAFETY: C vouches for its array.
         let buffer = ndarray.map_or(Ok(None), |ndarray| unsafe { own_buffer(ndarray) });
-        let buffer = buffer.inspect_err(|error| Diagnostics::global().record(error));
-        buffer.ok().flatten().map_or(null_mut(), |buffer| buffer.memory.pointer())
+        recorded(None, buffer).flatten().map_or(null_mut(), |buffer| buffer.memory.pointer())
     })
 }
 
@@ -136,11 +135,7 @@ unsafe fn lend(
                     let picked = private
                         .array()
                         .and_then(|array| pick(array.reader()?.block, ndarray.offset as usize));
-                    picked
-                        .inspect_err(|error| {
-                            asdf_file_t::diagnostics_of(private.file()).record(error)
-                        })
-                        .ok()
+                    recorded(private.file(), picked)
                 });
                 let (bytes, offset) = bytes.unzip();
                 lend_bytes(bytes, offset.unwrap_or(0), size)
