@@ -258,3 +258,19 @@ def test_binary_output_appends_and_spares_terminals(program, on_terminal, tmp_pa
             program(*command.split(), capture_output=False, stdout=stdout)
         assert out.read_bytes() == expected
     assert "not written to a terminal" in on_terminal(*command.split())
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "form"),
+    [
+        ("diff a b", 2, "datatype: [ascii, 0]"),
+        ("diff a b", 2, "datatype: uint8, strides: [0, 2, 1]"),
+        ("to-fits a out", 1, "datatype: uint8, strides: [0, 2, 1]"),
+    ],
+)
+def test_endless_repeats_are_refused(program, tmp_path, command, status, form):
+    keys = f"source: 0, byteorder: big, shape: [{2**50}, 2, 2], {form}"
+    for name, data in [("a", b"abcd"), ("b", b"abce")]:
+        content = document(f"data: !core/ndarray-1.1.0 {{{keys}}}", block(data))
+        (tmp_path / name).write_bytes(content)
+    assert "repeats more than" in program(*command.split(), status=status).stderr

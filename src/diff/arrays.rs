@@ -43,6 +43,7 @@ impl<'a> Comparer<'a> {
             self.meter.add(arrays[0].form.packed_size());
             return Ok(None);
         }
+        both(|side| arrays[side].check_repeats())?;
         for (array, [data, flags]) in arrays.iter_mut().zip(&mut self.twins) {
             read_through_twin(array, data);
             if let Some(Mask::Where(mask)) = &mut array.mask {

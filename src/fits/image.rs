@@ -57,6 +57,8 @@ impl<'a> Image<'a> {
             }
             Some(Mask::Equal(value)) => Some(Missing::Equal(*value)),
         };
+        array.reader()?.check()?;
+        array.check_repeats()?;
         let values = Elements::in_order(file, array)?;
         Ok(Self { values, missing, unscaled: None, number, encoding: Encoding::plain(number) })
     }

@@ -1,7 +1,10 @@
 //! Cuts an array into parts of bounded size, for passes whose memory does not grow with it.
 
 use super::{Array, Slice, element_count};
-use crate::Result;
+use crate::{ErrorKind, Result};
+
+/// How many more elements than its block has bytes an array may have, for a pass over them all.
+const MAX_REPEATED_ELEMENTS: u64 = 1 << 32;
 
 /// A box of elements that follow each other in row-major order.
 #[derive(Clone, Debug)]
@@ -31,6 +34,18 @@ pub(crate) fn regions(shape: &[u64], most: u64) -> impl Iterator<Item = Region> 
 }
 
 impl Array {
+    /// Refuses a pass that would never end: by overlapping strides or elements of no size, a few
+    /// bytes can stand for any number of elements.
+    pub(crate) fn check_repeats(&self) -> Result<()> {
+        let (shape, size) = (&self.form.shape, self.reader()?.block.data_size());
+        if element_count(shape).saturating_sub(size) <= MAX_REPEATED_ELEMENTS {
+            return Ok(());
+        }
+        Err(ErrorKind::OverLimit.because(format_args!(
+            "shape {shape:?} over {size} bytes repeats more than {MAX_REPEATED_ELEMENTS} elements"
+        )))
+    }
+
     /// Views of at most `most` elements each, which make up the array in row-major order.
     pub fn parts(self, most: u64) -> impl Iterator<Item = Result<Self>> {
         regions(&self.form.shape, most).map(move |Region { origin, shape }| {
