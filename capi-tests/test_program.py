@@ -266,6 +266,8 @@ def test_binary_output_appends_and_spares_terminals(program, on_terminal, tmp_pa
         ("diff a b", 2, "datatype: [ascii, 0]"),
         ("diff a b", 2, "datatype: uint8, strides: [0, 2, 1]"),
         ("to-fits a out", 1, "datatype: uint8, strides: [0, 2, 1]"),
+        ("cube stats a", 1, "datatype: uint8, strides: [0, 2, 1]"),
+        ("cube profile a -x0 -y0 --width 1", 1, "datatype: uint8, strides: [0, 2, 1]"),
     ],
 )
 def test_endless_repeats_are_refused(program, tmp_path, command, status, form):

@@ -70,8 +70,10 @@ impl Cube {
             let cause = format_args!("a cube has 2 to 4 axes, none empty, not the shape {shape:?}");
             return Err(ErrorKind::TypeMismatch.because(cause));
         }
+        let source = Pixels::of(array)?;
+        array.check_repeats()?;
         Ok(Self {
-            source: Pixels::of(array)?,
+            source,
             dimensions: shape.len(),
             derived: Derived::default(),
             fallback_reason: None,

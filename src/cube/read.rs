@@ -106,7 +106,11 @@ impl Cube {
         // Slabs are square where they can be, so that either copy has long runs in them.
         let area = (SLAB / channels).clamp(1, PIECE);
         let columns = width.clamp(1, area.isqrt().max(area / height.max(1)));
-        let mut totals = vec![Statistics::EMPTY; channels as usize];
+        let mut totals = Vec::new();
+        totals
+            .try_reserve_exact(channels as usize)
+            .map_err(|error| ErrorKind::OutOfMemory.because(error))?;
+        totals.resize(channels as usize, Statistics::EMPTY);
         for slab in region.tiles([1, channels, area / columns, columns]) {
             let (pixels, [.., rows, columns]) = (self.fetch_cheaper(&slab), slab.shape);
             // Enough channels at a time to use whole cache lines of the permuted copy.
