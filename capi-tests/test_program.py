@@ -249,7 +249,9 @@ def test_dd_destroys_nothing(program, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("command", ["to-fits in -", "dd -b0 in -", "rewrite in -"])
+@pytest.mark.parametrize(
+    "command", ["to-fits in -", "dd -b0 in -", "rewrite in -", "cube preview in -"]
+)
 def test_binary_output_appends_and_spares_terminals(program, on_terminal, tmp_path, command):
     asdf.AsdfFile({"data": np.arange(6.0).reshape(2, 3)}).write_to(tmp_path / "in")
     piped, out = program(*command.split(), text=False).stdout, tmp_path / "out"

@@ -1,13 +1,11 @@
 //! `asdf cube preview`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use asdf::Result;
 use asdf::cube::{Cube, Scope, Selection};
-use asdf::file::Replacement;
 use asdf::ndarray::Number;
-use asdf::storage::Sink;
 
 use super::{Input, own_axes};
 use crate::cli::streams::{self, about};
@@ -43,15 +41,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         streams::expect_apart(&self.cube.input, &self.output)?;
         let png = self.cube.read(|cube| self.draw(cube))?;
-        if streams::is_standard(&self.output) {
-            return streams::print(|out| Ok(out.write_all(&png)?));
-        }
-        let save = || {
-            let mut replacement = Replacement::begin(&self.output, None)?;
-            Sink::write(replacement.sink(), &png)?;
-            replacement.commit()
-        };
-        save().map_err(about(&self.output))
+        streams::write_binary(&self.output, |sink| sink.write(&png).map_err(about(&self.output)))
     }
 
     fn draw(&self, cube: &Cube) -> Result<Vec<u8>> {
