@@ -4,7 +4,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::derive::{Budget, DEFAULT_MEMORY, Job, Meter, Progress};
+use super::derive::{Budget, DEFAULT_MEMORY, Job, meter};
 use super::fingerprint::{Checksum, Fingerprint, stored_checksum};
 use super::output::Output;
 use super::products::{Outline, Parts, Product};
@@ -16,7 +16,7 @@ use crate::ndarray::{Array, Form, Mask};
 use crate::schema::ndarray::{Source, source};
 use crate::storage::{Bytes, Sink};
 use crate::tree::{NodeId, Scalar};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Progress, Result};
 
 /// What a build makes, and with how much memory.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ pub fn build(
         let unpacker = Unpacker::new(&file, folder, budget.buffer);
         let evict = &|bytes: &[u8]| unpacker.evict(bytes);
         let output = Output::new(out, (draft.len() as u64, &blocks), &arrays, &to_hash, evict)?;
-        let meter = &Meter::new(progress, &cube, output.size_to_hash());
+        let meter = &meter(progress, &cube, output.size_to_hash());
         let source = unpacker.pixels(&cube.source, evict)?;
         let job = Job { cube: &cube, source, products: &products, budget, store: &output, meter };
         output.fill(meter, || job.run())

@@ -3,14 +3,14 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::Cube;
-use super::derive::{Budget, Job, Meter, Progress, Store};
+use super::derive::{Budget, Job, Store, meter};
 use super::entry;
 use super::grid::{Grid, Region};
 use super::pixels::{Evict, gather, zeros};
 use super::products::Product;
 use super::unpack::{Unpacker, find_chunks};
 use crate::file::File;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Progress, Result};
 
 /// Says what is wrong with the derived data of the array at `path`: nothing, if the list is empty.
 ///
@@ -31,7 +31,7 @@ pub fn check(file: &File, path: &str, memory: u64, progress: Progress) -> Result
     let stored = stored.iter().map(|grid| unpacker.grid(grid)).collect::<Result<_>>()?;
     let wrong = Mutex::new(vec![0; products.len()]);
     let comparison = Comparison { cube: &cube, products: &products, stored, wrong, evict };
-    let (source, meter) = (unpacker.pixels(&cube.source, evict)?, &Meter::new(progress, &cube, 0));
+    let (source, meter) = (unpacker.pixels(&cube.source, evict)?, &meter(progress, &cube, 0));
     Job { cube: &cube, source, products: &products, budget, store: &comparison, meter }.run()?;
 
     let wrong = comparison.wrong.into_inner().unwrap_or_else(PoisonError::into_inner);

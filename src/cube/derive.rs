@@ -3,14 +3,13 @@
 //! The first goes through bands of rows that span all channels, the second through planes. A build
 //! writes the results and a check compares them; they differ only in their [`Store`].
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use super::Cube;
 use super::grid::{Axes, Region, padded};
 use super::pixels::Pixels;
 use super::products::{Group, Outline, Product};
 use super::statistics::Statistics;
-use crate::{ErrorKind, Result, parallel};
+use crate::progress::Meter;
+use crate::{ErrorKind, Progress, Result, parallel};
 
 /// The memory that a build or a check may use unless told otherwise.
 pub const DEFAULT_MEMORY: u64 = 1 << 30;
@@ -18,26 +17,10 @@ pub const DEFAULT_MEMORY: u64 = 1 << 30;
 /// What a thread needs whatever the cube: its buffers, and the pages that it has mapped.
 const THREAD_MEMORY: u64 = 16 << 20;
 
-/// Is told how much is done and how much there is, from any thread.
-pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
-
-/// Adds up the work of several threads.
-pub(super) struct Meter<'a> {
-    progress: Progress<'a>,
-    done: AtomicU64,
-    total: u64,
-}
-
-impl<'a> Meter<'a> {
-    /// For the two passes over a cube and `more` bytes of other work.
-    pub fn new(progress: Progress<'a>, cube: &Cube, more: u64) -> Self {
-        let size = (cube.source.values.count() as u64).saturating_mul(cube.number().size() as u64);
-        Self { progress, done: 0.into(), total: size.saturating_mul(2).saturating_add(more) }
-    }
-
-    pub fn add(&self, bytes: usize) {
-        (self.progress)(self.done.fetch_add(bytes as u64, Relaxed) + bytes as u64, self.total);
-    }
+/// A meter for the two passes over a cube and `more` bytes of other work.
+pub(super) fn meter<'a>(progress: Progress<'a>, cube: &Cube, more: u64) -> Meter<'a> {
+    let size = (cube.source.values.count() as u64).saturating_mul(cube.number().size() as u64);
+    Meter::new(progress, size.saturating_mul(2).saturating_add(more))
 }
 
 /// Where the derived arrays go.
@@ -143,6 +126,6 @@ impl Job<'_> {
     }
 
     pub fn report(&self, region: &Region) {
-        self.meter.add(region.count() * self.outline().number.size());
+        self.meter.add((region.count() * self.outline().number.size()) as u64);
     }
 }

@@ -10,7 +10,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use md5_many::{Md5Many, Md5State};
 
-use super::derive::Meter;
+use crate::progress::Meter;
 use crate::{Result, parallel};
 
 const CHUNK: u64 = 128 << 10;
@@ -82,7 +82,7 @@ impl Digests {
             let mut active: Vec<_> = ready.iter().map(|&stream| states[stream]).collect();
             hasher.update_many(&mut active, &inputs);
             ready.into_iter().zip(active).for_each(|(stream, state)| states[stream] = state);
-            meter.add(inputs.iter().map(|input| input.len()).sum());
+            meter.add(inputs.iter().map(|input| input.len() as u64).sum());
         }
         Ok(states.into_iter().map(|state| state.finalize()).collect())
     }

@@ -24,7 +24,7 @@ mod unpack;
 
 pub use build::{BuildOptions, build};
 pub use check::check;
-pub use derive::{DEFAULT_MEMORY, Progress};
+pub use derive::DEFAULT_MEMORY;
 pub use entry::LAYOUT_VERSION;
 pub use products::Parts;
 pub use query::Scope;

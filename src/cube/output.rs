@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustix::fs::FallocateFlags;
 use rustix::io::Errno;
 
-use super::derive::{Meter, Store};
+use super::derive::Store;
 use super::digests::Digests;
 use super::grid::{Region, padded};
 use super::pixels::Evict;
@@ -16,6 +16,7 @@ use super::products::Product;
 use super::unpack::write_box;
 use crate::block::{self, Block, Header, Outgoing};
 use crate::ndarray::Array;
+use crate::progress::Meter;
 use crate::{Result, sys};
 
 /// The blocks of the input are copied in pieces of this size.

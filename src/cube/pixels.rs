@@ -42,8 +42,7 @@ impl Pixels<'_> {
             None => (None, None),
             Some(Mask::Equal(sentinel)) => (None, Some(*sentinel)),
             Some(Mask::Where(mask)) => {
-                let form = mask.form.broadcast(&array.form.shape);
-                let flags = form.and_then(|form| Grid::of(&Array { form, ..(**mask).clone() }));
+                let flags = mask.broadcast(&array.form.shape).and_then(|it| Grid::of(&it));
                 (Some(flags.map_err(|error| error.at("its mask"))?), None)
             }
         };

@@ -9,11 +9,12 @@ use std::{array, fs};
 
 use super::grid::{Grid, Region};
 use super::pixels::{Evict, Pixels, WINDOW, gather, zeros};
+use crate::Result;
 use crate::block::Block;
 use crate::file::{File, Source};
 use crate::ndarray::Array;
 use crate::storage::Bytes;
-use crate::{Error, Result};
+use crate::sys::{in_temporary_file, temporary_file};
 
 /// Finds the chunks of every compressed block now, since a later search would leave them resident.
 pub(super) fn find_chunks(file: &File, source: &Array) -> Result<()> {
@@ -65,7 +66,7 @@ impl<'a> Unpacker<'a> {
     }
 
     fn copy(&self, write: impl FnOnce(&fs::File) -> Result<()>) -> Result<Bytes> {
-        let out = tempfile::tempfile_in(&self.folder).map_err(|error| self.failure(error))?;
+        let out = temporary_file(&self.folder)?;
         write(&out)?;
         let source = Source::from_regular_file(&out, 0)?;
         let bytes = source.as_ref().map(|source| source.bytes().clone()).unwrap_or_default();
@@ -73,16 +74,12 @@ impl<'a> Unpacker<'a> {
         Ok(bytes)
     }
 
-    fn failure(&self, error: std::io::Error) -> Error {
-        Error::from(error).at(format_args!("temporary file in {}", self.folder.display()))
-    }
-
     fn decode(&self, block: &Block, mut out: &fs::File) -> Result<()> {
         let stored = block.stored()?;
         self.evict(stored);
         block.visit(|bytes| {
             self.evict(stored);
-            out.write_all(bytes).map_err(|error| self.failure(error))
+            out.write_all(bytes).map_err(in_temporary_file(&self.folder))
         })
     }
 
@@ -105,7 +102,8 @@ impl<'a> Unpacker<'a> {
             Grid::packed(number, stored.shape, bytes.into())
                 .permuted(back)
                 .read(number, &mut rows)?;
-            write_box(out, 0, (&region, grid.shape), &rows).map_err(|error| self.failure(error))?;
+            write_box(out, 0, (&region, grid.shape), &rows)
+                .map_err(in_temporary_file(&self.folder))?;
         }
         Ok(())
     }

@@ -89,7 +89,7 @@ impl CheckArgs {
     pub fn run(self) -> Result<ExitCode> {
         let (Input { input, path }, memory) = (&self.cube, self.budget.memory);
         let file = streams::open(input)?;
-        let check = |progress: cube::Progress| cube::check(&file, path, memory, progress);
+        let check = |progress: asdf::Progress| cube::check(&file, path, memory, progress);
         let faults = progress::during("checking", check).map_err(about(input))?;
         let verdict = ["the derived data matches the source".to_owned()];
         let printed = streams::print(|out| {
