@@ -6,23 +6,18 @@ use crate::capi::builtin::allocated;
 use crate::capi::core::ndarray::private::Private;
 use crate::capi::core::ndarray::read::invalid;
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Out, Ref};
+use crate::capi::pointers::{Out, Ref, null_argument};
 use crate::capi::types::asdf_ndarray_err_t::{self, *};
 use crate::capi::types::{asdf_file_t, asdf_ndarray_t};
 use crate::ndarray::{Array, Fit};
 use crate::{Error, ErrorKind, Result};
-
-pub fn null(name: &str) -> Error {
-    invalid(&format!("invalid argument for {name}: (null)"))
-}
 
 /// The status of an outcome, whose error is not recorded.
 #[inline]
 pub fn status_of(outcome: &Result<Fit>) -> asdf_ndarray_err_t {
     use ErrorKind::*;
     match outcome.as_ref().map_err(Error::kind) {
-        Ok(Fit::InRange) => ASDF_NDARRAY_OK,
-        Ok(Fit::Overflow) => ASDF_NDARRAY_ERR_OVERFLOW,
+        Ok(&fit) => fit.into(),
         Err(InvalidArgument | OverLimit | NotFound | Schema) => ASDF_NDARRAY_ERR_INVAL,
         Err(Conversion) => ASDF_NDARRAY_ERR_CONVERSION,
         Err(OutOfMemory) => ASDF_NDARRAY_ERR_OOM,
@@ -45,7 +40,7 @@ pub unsafe fn with_array(
     ndarray: Ref<asdf_ndarray_t>,
     work: impl FnOnce(Array, &Private) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
-    let Some(ndarray) = ndarray else { return reported(None, || Err(null("ndarray"))) };
+    let Some(ndarray) = ndarray else { return reported(None, || Err(null_argument("ndarray"))) };
     // SAFETY: the caller's promise is the one needed.
     guard(|| unsafe {
         ndarray.with_private(|private| {
@@ -68,7 +63,7 @@ pub unsafe fn derive<Made: Into<Option<Array>>>(
 ) -> asdf_ndarray_err_t {
     let out = out.map(|out| out.write(std::ptr::null_mut()));
     let work = |array, private: &Private| {
-        let out = out.ok_or_else(|| null("out"))?;
+        let out = out.ok_or_else(|| null_argument("out"))?;
         if let Some(made) = make(array)?.into() {
             let made =
                 Private { choices: private.choices, ..Private::new(made, private.origin.clone()) };
@@ -86,7 +81,7 @@ pub unsafe fn derive<Made: Into<Option<Array>>>(
 /// `data` is null or has `size` bytes.
 pub unsafe fn bytes<'a>(name: &str, data: *const c_void, size: usize) -> Result<&'a [u8]> {
     // SAFETY: the caller's promise is the one needed.
-    unsafe { crate::capi::pointers::slice(data.cast(), size) }.ok_or_else(|| null(name))
+    unsafe { crate::capi::pointers::slice(data.cast(), size) }.ok_or_else(|| null_argument(name))
 }
 
 /// Borrows the room for a result.
@@ -97,7 +92,7 @@ pub unsafe fn bytes<'a>(name: &str, data: *const c_void, size: usize) -> Result<
 pub unsafe fn room<'a>(dst: *mut c_void, size: usize) -> Result<&'a mut [u8]> {
     match size {
         0 => Ok(&mut []),
-        _ if dst.is_null() => Err(null("dst")),
+        _ if dst.is_null() => Err(null_argument("dst")),
         _ if size > isize::MAX as usize => Err(invalid("dst is larger than the address space")),
         // SAFETY: the caller vouches for the room, which is only written.
         _ => Ok(unsafe { std::slice::from_raw_parts_mut(dst.cast(), size) }),

@@ -2,11 +2,10 @@
 
 use std::ffi::{c_char, c_int};
 
-use crate::Result;
 use crate::capi::diagnostics::LAST_ON_THREAD;
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Out, Ref, put};
-use crate::capi::types::{asdf_error_code_t, asdf_file_t};
+use crate::capi::pointers::{Out, put};
+use crate::capi::types::asdf_error_code_t;
 
 /// The message of the last error that this thread met, on any file; NULL if there was none. It
 /// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what
@@ -24,14 +23,4 @@ pub extern "C" fn asdfx_last_error(
             last.as_ref().map_or(std::ptr::null(), |last| last.message.as_ptr())
         })
     })
-}
-
-/// The value of `body`, or `None` once its error is recorded on `file` or the process-wide slot.
-pub(super) fn recorded<T>(file: Ref<asdf_file_t>, body: impl FnOnce() -> Result<T>) -> Option<T> {
-    body().inspect_err(|error| asdf_file_t::diagnostics_of(file).record(error)).ok()
-}
-
-/// Runs the body of an export that returns 0, or -1 with an error recorded.
-pub(super) fn zero_or_failure(file: Ref<asdf_file_t>, body: impl FnOnce() -> Result<()>) -> c_int {
-    guard(|| recorded(file, body).map_or(-1, |()| 0))
 }

@@ -4,20 +4,20 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::arrays::{null, reported};
-use super::error::recorded;
+use super::arrays::reported;
 use super::flat::asdfx_kind_t::{self, *};
 use super::flat::{asdfx_flat_t, asdfx_item_t};
 use crate::capi::builtin::{Builtin, allocated};
 use crate::capi::core::ndarray::read::invalid;
+use crate::capi::diagnostics::recorded;
 use crate::capi::heap::Malloced;
-use crate::capi::pointers::{Out, Ref, Text};
+use crate::capi::pointers::{Out, Ref, Text, null_argument};
 use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::ndarray::{Fit, Numeric};
 use crate::schema::{self, has_tag, ndarray};
-use crate::tree::{Kind, NodeId, Scalar, Tree};
+use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX};
 use crate::{ErrorKind, File, Result};
 
 /// A shorter scalar is repeated wherever an alias names it.
@@ -114,15 +114,10 @@ impl<'a> Flattening<'a> {
 
     /// The offset of the node's tag, unless the item's kind says all that the tag does.
     fn tag(&mut self, node: NodeId) -> Result<u32> {
-        let is_implied = |tag: &str| {
-            let name = tag.strip_prefix("tag:yaml.org,2002:");
-            tag == "!"
-                || matches!(
-                    name,
-                    Some("null" | "bool" | "int" | "float" | "str" | "timestamp" | "seq" | "map")
-                )
+        let is_timestamp = |tag: &str| tag.strip_prefix(YAML_PREFIX) == Some("timestamp");
+        let Some(tag) = self.tree.telling_tag(node).filter(|tag| !is_timestamp(tag)) else {
+            return Ok(0);
         };
-        let Some(tag) = self.tree.tag(node).filter(|tag| !is_implied(tag)) else { return Ok(0) };
         let next = u32::try_from(self.text.len())
             .map_err(|_| ErrorKind::OverLimit.because("the subtree has over 4 GiB of text"))?;
         let offset = *self.tags.entry(tag).or_insert(next);
@@ -170,16 +165,18 @@ pub extern "C" fn asdfx_flatten(
     out: Out<*mut asdfx_flat_t>,
 ) -> asdf_value_err_t {
     let flatten = || {
-        let (file, out) =
-            (file.ok_or_else(|| null("file"))?.file()?, out.ok_or_else(|| null("out"))?);
-        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null("path"))?);
+        let (file, out) = (
+            file.ok_or_else(|| null_argument("file"))?.file()?,
+            out.ok_or_else(|| null_argument("out"))?,
+        );
+        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
         let Some(top) = tree.lookup(tree.root(), path) else {
             return Ok(Err(ASDF_VALUE_ERR_NOT_FOUND));
         };
         out.write(Flattening::run(file, top)?.hand_over()?);
         Ok(Ok(()))
     };
-    status(|| recorded(file, flatten).unwrap_or(Err(ASDF_VALUE_ERR_PARSE_FAILURE)))
+    status(|| recorded(file, flatten()).unwrap_or(Err(ASDF_VALUE_ERR_PARSE_FAILURE)))
 }
 
 /// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
@@ -191,7 +188,8 @@ pub extern "C" fn asdfx_ndarray_of_item(
     out: Out<*mut asdf_ndarray_t>,
 ) -> asdf_ndarray_err_t {
     reported(file, || {
-        let (file, out) = (file.ok_or_else(|| null("file"))?, out.ok_or_else(|| null("out"))?);
+        let (file, out) =
+            (file.ok_or_else(|| null_argument("file"))?, out.ok_or_else(|| null_argument("out"))?);
         let tree = file.file()?.tree()?;
         let node = tree.node_at(integer as usize).filter(|&node| ndarray::is_array(tree, node));
         let value =

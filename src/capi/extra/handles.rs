@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use arc_swap::ArcSwapOption;
 
-use super::arrays::{null, room, status_of, with_array};
+use super::arrays::{room, status_of, with_array};
 use crate::capi::core::ndarray::read::{invalid, target};
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Out, Ref, slice};
+use crate::capi::pointers::{Out, Ref, null_argument, slice};
 use crate::capi::types::*;
 use crate::ndarray::{Array, Fit};
 use crate::{ErrorKind, Result};
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn asdfx_handle_open(
     // SAFETY: C vouches for its array.
     unsafe {
         with_array(ndarray, |array, _| {
-            let (handle, block) = (handle.ok_or_else(|| null("handle"))?, array.block?);
+            let (handle, block) = (handle.ok_or_else(|| null_argument("handle"))?, array.block?);
             let block = if array.is_lent { block.copied()?.into() } else { block };
             handle.write(open(Array::over(array.form, block))?);
             Ok(Fit::InRange)
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn asdfx_handle_read_tile(
             _ => return Err(invalid("the handle is not that of an array with this many axes")),
         };
         let lists = slice(origin, ndim as usize).zip(slice(shape, ndim as usize));
-        let (origin, shape) = lists.ok_or_else(|| null("origin or shape"))?;
+        let (origin, shape) = lists.ok_or_else(|| null_argument("origin or shape"))?;
         array.reader()?.tile(origin, shape, target(None, dst_t)?)?.fill(room(dst, size)?)
     };
     guard(|| status_of(&read()))

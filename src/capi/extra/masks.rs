@@ -2,10 +2,10 @@
 
 use std::ffi::c_void;
 
-use super::arrays::{bytes, derive, null, with_array};
+use super::arrays::{bytes, derive, with_array};
 use crate::capi::core::ndarray::read::{deliver, target};
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Out, Ref};
+use crate::capi::pointers::{Out, Ref, null_argument};
 use crate::capi::types::*;
 use crate::ndarray::{Mask, Number};
 
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn asdfx_ndarray_with_mask(
         derive(ndarray, out, |array| {
             let flags =
                 mask.and_then(|mask| mask.with_private(|own| own.map(|own| mask.to_array(own))));
-            array.with_mask(flags.ok_or_else(|| null("the mask's data"))??)
+            array.with_mask(flags.ok_or_else(|| null_argument("the mask's data"))??)
         })
     }
 }

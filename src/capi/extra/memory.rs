@@ -3,12 +3,12 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
 
-use super::arrays::{null, reported, room, with_array};
-use super::error::zero_or_failure;
+use super::arrays::{reported, room, with_array};
 use crate::capi::core::ndarray::private::Private;
 use crate::capi::core::ndarray::read::target;
+use crate::capi::diagnostics::zero_or_failure;
 use crate::capi::heap;
-use crate::capi::pointers::{Out, Ref, put};
+use crate::capi::pointers::{Out, Ref, null_argument, put};
 use crate::capi::types::*;
 use crate::ndarray::{Array, Fit};
 
@@ -23,10 +23,12 @@ pub unsafe extern "C" fn asdfx_ndarray_borrow(
 ) -> asdf_ndarray_err_t {
     // SAFETY: C vouches for its array, and for the bytes as long as they are read.
     reported(None, || unsafe {
-        let ndarray = ndarray.ok_or_else(|| null("ndarray"))?;
+        let ndarray = ndarray.ok_or_else(|| null_argument("ndarray"))?;
         let start = NonNull::new(data.cast_mut()).or((size == 0).then(NonNull::dangling));
-        let array =
-            Array::new(ndarray.form()?, heap::lent(start.ok_or_else(|| null("data"))?, size));
+        let array = Array::new(
+            ndarray.form()?,
+            heap::lent(start.ok_or_else(|| null_argument("data"))?, size),
+        );
         array.reader()?.check()?;
         let private = Private { choices: ndarray.choices(), ..Private::new(array, None) };
         ndarray.replace_reserved(private.into_word());
@@ -61,7 +63,7 @@ pub unsafe extern "C" fn asdfx_ndarray_bytes(
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_check_unchanged(file: Ref<asdf_file_t>) -> c_int {
     zero_or_failure(file, || {
-        let source = file.ok_or_else(|| null("file"))?.file()?.source();
+        let source = file.ok_or_else(|| null_argument("file"))?.file()?.source();
         source.map_or(Ok(()), |source| source.check_unchanged())
     })
 }

@@ -3,12 +3,13 @@
 use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 
-use super::arrays::{bytes, null};
-use super::error::{recorded, zero_or_failure};
+use super::arrays::bytes;
 use crate::Result;
 use crate::capi::core::ndarray::read::invalid;
+use crate::capi::core::software::with_library;
+use crate::capi::diagnostics::{recorded, zero_or_failure};
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Owned, Ref, Text};
+use crate::capi::pointers::{Owned, Ref, Text, null_argument};
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::capi::value::store::{Bytes, emitted, writable};
@@ -39,7 +40,7 @@ pub(super) unsafe fn declare(
         let (file, path) = (writable(file)?, Bytes::from(path));
         // SAFETY: the caller vouches for the struct. A set has the file to itself.
         let declare = || unsafe {
-            let ndarray = ndarray.ok_or_else(|| null("ndarray"))?;
+            let ndarray = ndarray.ok_or_else(|| null_argument("ndarray"))?;
             let form = ndarray.form()?;
             file.edit(|file| set(file, path.str()?, form, ndarray))
         };
@@ -75,14 +76,14 @@ pub extern "C" fn asdfx_writer_open(
     filename: Text,
 ) -> Owned<asdfx_writer_t> {
     let open = || {
-        let (file, path) = (file.ok_or_else(|| null("file"))?, filename.path());
+        let (file, path) = (file.ok_or_else(|| null_argument("file"))?, filename.path());
+        let begin =
+            |file: &mut File| file.save_in_pieces(path.ok_or_else(|| null_argument("filename"))?);
         // SAFETY: a write has the file to itself, and only the core runs meanwhile.
-        let writer = unsafe {
-            file.edit(|file| file.save_in_pieces(path.ok_or_else(|| null("filename"))?))
-        }?;
+        let writer = unsafe { file.edit(|file| with_library(file, begin)) }?;
         Ok(Box::new(asdfx_writer_t { file: file.share(), loan: file.loan(), writer }))
     };
-    guard(|| recorded(file, open))
+    guard(|| recorded(file, open()))
 }
 
 /// Gives the next `size` bytes to the first pending array that is not yet whole, in the order in
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn asdfx_writer_write(
     size: usize,
 ) -> c_int {
     let Some(asdfx_writer_t { file, loan, writer }) = writer else {
-        return zero_or_failure(None, || Err(null("writer")));
+        return zero_or_failure(None, || Err(null_argument("writer")));
     };
     zero_or_failure(Some(file), || {
         // Blocks that are still to be written may lie in memory that was only lent to the file.
@@ -120,7 +121,9 @@ pub extern "C" fn asdfx_writer_remaining(writer: Option<&asdfx_writer_t>) -> u64
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_writer_finish(writer: Owned<asdfx_writer_t>) -> c_int {
     let file = writer.as_ref().map(|writer| writer.file.clone());
-    zero_or_failure(file.as_deref(), || writer.ok_or_else(|| null("writer"))?.writer.finish())
+    zero_or_failure(file.as_deref(), || {
+        writer.ok_or_else(|| null_argument("writer"))?.writer.finish()
+    })
 }
 
 /// Releases the writer and leaves the path as it was. NULL is ignored.

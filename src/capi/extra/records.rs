@@ -2,10 +2,10 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::arrays::{null, room, with_array};
+use super::arrays::{room, with_array};
 use crate::Result;
 use crate::capi::core::ndarray::read::target;
-use crate::capi::pointers::{Ref, Text, slice};
+use crate::capi::pointers::{Ref, Text, null_argument, slice};
 use crate::capi::types::*;
 use crate::ndarray::{Member, Slice, element_count};
 
@@ -41,11 +41,11 @@ pub unsafe extern "C" fn asdfx_ndarray_read_records(
     // SAFETY: C vouches for its array, its members and the room for that many structs.
     unsafe {
         let convert = |&asdfx_member_t { name, r#type, offset, size }| {
-            let name = Text::new(name).str().ok_or_else(|| null("a member's name"))?;
+            let name = Text::new(name).str().ok_or_else(|| null_argument("a member's name"))?;
             Ok(Member { name, number: target(None, r#type)?, offset, size })
         };
         with_array(ndarray, |mut array, _| {
-            let members = slice(members, member_count).ok_or_else(|| null("members"))?;
+            let members = slice(members, member_count).ok_or_else(|| null_argument("members"))?;
             let members = members.iter().map(convert).collect::<Result<Vec<_>>>()?;
             array.mask = None;
             let array = if array.form.shape.is_empty() { array.reshape(&[1])? } else { array };

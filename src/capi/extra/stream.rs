@@ -2,12 +2,12 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::arrays::{bytes, null};
-use super::error::{recorded, zero_or_failure};
+use super::arrays::bytes;
 use super::pieces::declare;
 use crate::capi::core::ndarray::read::invalid;
+use crate::capi::diagnostics::{recorded, zero_or_failure};
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Owned, Ref, Text};
+use crate::capi::pointers::{Owned, Ref, Text, null_argument};
 use crate::capi::types::*;
 use crate::file::Appender;
 
@@ -44,11 +44,11 @@ pub unsafe extern "C" fn asdfx_set_streamed(
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_stream_open(filename: Text, path: Text) -> Owned<asdfx_stream_t> {
     let open = || {
-        let filename = filename.path().ok_or_else(|| null("filename"))?;
-        let appender = Appender::open(filename, path.str().ok_or_else(|| null("path"))?)?;
+        let filename = filename.path().ok_or_else(|| null_argument("filename"))?;
+        let appender = Appender::open(filename, path.str().ok_or_else(|| null_argument("path"))?)?;
         Ok(Box::new(asdfx_stream_t { appender }))
     };
-    guard(|| recorded(None, open))
+    guard(|| recorded(None, open()))
 }
 
 /// Adds the `size` bytes at `rows`: whole rows, packed and in the host's byte order. Returns 0, or
@@ -61,7 +61,10 @@ pub unsafe extern "C" fn asdfx_stream_append(
 ) -> c_int {
     zero_or_failure(None, || {
         // SAFETY: C vouches for its bytes.
-        stream.ok_or_else(|| null("stream"))?.appender.append(unsafe { bytes("rows", rows, size) }?)
+        stream
+            .ok_or_else(|| null_argument("stream"))?
+            .appender
+            .append(unsafe { bytes("rows", rows, size) }?)
     })
 }
 

@@ -2,12 +2,11 @@
 
 use std::ffi::CStr;
 
-use super::arrays::null;
 use super::flat::asdfx_kind_t::*;
 use super::flat::{asdfx_flat_t, asdfx_item_t};
 use crate::capi::builtin::Builtin;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::pointers::{Ref, Text, slice};
+use crate::capi::pointers::{Ref, Text, null_argument, slice};
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::capi::value::store::{Bytes, emitted, writable};
@@ -122,12 +121,12 @@ pub unsafe extern "C" fn asdfx_unflatten(
 ) -> asdf_value_err_t {
     // SAFETY: C vouches for its lists and its arrays. A set has the file to itself.
     let set = |file: &asdf_file_t| unsafe {
-        let (flat, path) = (flat.ok_or_else(|| null("flat"))?, Bytes::from(path));
+        let (flat, path) = (flat.ok_or_else(|| null_argument("flat"))?, Bytes::from(path));
         let lists = slice(flat.items, flat.count).zip(slice(flat.text.cast(), flat.text_size));
-        let (items, text) = lists.ok_or_else(|| null("items or text"))?;
+        let (items, text) = lists.ok_or_else(|| null_argument("items or text"))?;
         let arrays =
             slice(arrays, count).filter(|arrays| arrays.iter().all(|array| !array.is_null()));
-        let arrays = arrays.ok_or_else(|| null("arrays"))?.iter();
+        let arrays = arrays.ok_or_else(|| null_argument("arrays"))?.iter();
         let arrays =
             arrays.map(|&array| asdf_ndarray_t::serialize(array, file)).collect::<Result<_>>()?;
         file.edit(|file| Flat { items, text, arrays }.set(file, path.str()?))

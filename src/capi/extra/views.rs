@@ -2,10 +2,10 @@
 
 use std::ffi::c_void;
 
-use super::arrays::{derive, null, reported, with_array};
+use super::arrays::{derive, reported, with_array};
 use crate::Result;
 use crate::capi::core::ndarray::read::{deliver, invalid, per_axis, target};
-use crate::capi::pointers::{Out, Ref, Text, slice};
+use crate::capi::pointers::{Out, Ref, Text, null_argument, slice};
 use crate::capi::types::*;
 use crate::ndarray::{Array, Fit, Order, Slice};
 
@@ -50,7 +50,8 @@ pub unsafe extern "C" fn asdfx_ndarray_slice(
     // SAFETY: C vouches for its array and its list.
     unsafe {
         derive(ndarray, out, |array| {
-            let slices = slice(slices, count as usize).ok_or_else(|| null("slices"))?.iter();
+            let slices =
+                slice(slices, count as usize).ok_or_else(|| null_argument("slices"))?.iter();
             let slices =
                 slices.map(|&asdfx_slice_t { start, count, step }| Slice { start, count, step });
             array.slice(&slices.collect::<Vec<_>>())
@@ -89,7 +90,7 @@ pub unsafe extern "C" fn asdfx_ndarray_reshape(
     // SAFETY: C vouches for its array and its list.
     unsafe {
         derive(ndarray, out, |array| {
-            array.reshape(slice(shape, ndim as usize).ok_or_else(|| null("shape"))?)
+            array.reshape(slice(shape, ndim as usize).ok_or_else(|| null_argument("shape"))?)
         })
     }
 }
@@ -102,7 +103,9 @@ pub unsafe extern "C" fn asdfx_ndarray_field(
     out: Out<*mut asdf_ndarray_t>,
 ) -> asdf_ndarray_err_t {
     // SAFETY: C vouches for its array.
-    unsafe { derive(ndarray, out, |array| array.field(name.str().ok_or_else(|| null("name"))?)) }
+    unsafe {
+        derive(ndarray, out, |array| array.field(name.str().ok_or_else(|| null_argument("name"))?))
+    }
 }
 
 /// As `asdfx_ndarray_field`, by the field's place among `datatype.fields`.
@@ -127,9 +130,11 @@ pub unsafe extern "C" fn asdfx_ndarray_position(
     reported(None, || {
         // SAFETY: C vouches for its array and its list.
         let (shape, indices) = unsafe {
-            (ndarray.ok_or_else(|| null("ndarray"))?.shape()?, per_axis(ndarray, indices)?)
+            (ndarray.ok_or_else(|| null_argument("ndarray"))?.shape()?, per_axis(ndarray, indices)?)
         };
-        position.ok_or_else(|| null("position"))?.write(order_of(order)?.position(shape, indices)?);
+        position
+            .ok_or_else(|| null_argument("position"))?
+            .write(order_of(order)?.position(shape, indices)?);
         Ok(Fit::InRange)
     })
 }
@@ -144,8 +149,8 @@ pub unsafe extern "C" fn asdfx_ndarray_indices(
 ) -> asdf_ndarray_err_t {
     // SAFETY: C vouches for its array, and for room for an index on each axis.
     reported(None, || unsafe {
-        let found =
-            order_of(order)?.indices(ndarray.ok_or_else(|| null("ndarray"))?.shape()?, position)?;
+        let found = order_of(order)?
+            .indices(ndarray.ok_or_else(|| null_argument("ndarray"))?.shape()?, position)?;
         per_axis(ndarray, indices)?;
         indices.copy_from(found.as_ptr(), found.len());
         Ok(Fit::InRange)

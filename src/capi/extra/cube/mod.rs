@@ -101,8 +101,7 @@ fn with_cube(
             work(&handle.cube)
         };
         match outcome.inspect_err(|error| handle.file.diagnostics.record(error)) {
-            Ok(Fit::InRange) => ASDF_NDARRAY_OK,
-            Ok(Fit::Overflow) => ASDF_NDARRAY_ERR_OVERFLOW,
+            Ok(fit) => fit.into(),
             Err(error) => match error.kind() {
                 ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
                 ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
