@@ -3,6 +3,7 @@
 mod arrays;
 mod blocks;
 mod external;
+mod integer;
 mod mapped;
 mod pieces;
 mod plan;

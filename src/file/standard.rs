@@ -35,7 +35,7 @@ impl File {
     }
 
     /// Gives a node the version of its core tag that this file's standard lists.
-    pub(crate) fn suit_tag(&mut self, node: NodeId) -> Result<()> {
+    pub(super) fn suit_tag(&mut self, node: NodeId) -> Result<()> {
         let tag = self.tree()?.tag(node);
         if let Some(&(old, new)) =
             SUCCESSORS.iter().find(|it| tag == Some(it.0) || tag == Some(it.1))

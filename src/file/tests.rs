@@ -1,6 +1,5 @@
 use super::{Arrays, File, Placement, Repack};
 use crate::ndarray::Number;
-use crate::schema::integer;
 use crate::{Array, Codec};
 
 #[test]
@@ -36,7 +35,7 @@ fn inline_integers_of_no_stated_type_go_to_a_block_as_numpy_types_them() {
 #[test]
 fn a_large_integer_has_the_tag_that_its_file_s_standard_lists() {
     let (mut old, mut new) = (document("1.5.0", ""), document("1.6.0", ""));
-    let [in_old, in_new] = [&mut old, &mut new].map(|it| integer::write(it, "-0x1f").unwrap());
+    let [in_old, in_new] = [&mut old, &mut new].map(|it| it.add_large_integer("-0x1f").unwrap());
     let (to_old, to_new) = (old.import(&new, in_new).unwrap(), new.import(&old, in_old).unwrap());
     for (file, nodes, version) in
         [(old, [in_old, to_old], "1.0.0"), (new, [in_new, to_new], "1.1.0")]

@@ -16,7 +16,7 @@ use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::ndarray::{Fit, Numeric};
-use crate::schema::{self, has_tag, ndarray};
+use crate::schema::{has_tag, ndarray};
 use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX};
 use crate::{ErrorKind, File, Result};
 
@@ -66,7 +66,7 @@ impl<'a> Flattening<'a> {
         if ndarray::is_array(tree, node) {
             return Ok(item(ASDFX_KIND_NDARRAY, node.index() as i64, 0));
         }
-        if let Some(digits) = schema::integer::read(self.file, node)? {
+        if let Some(digits) = self.file.large_integer(node)? {
             return Ok(self.text(ASDFX_KIND_BIG_INTEGER, &digits));
         }
         let first = self.nodes.len();

@@ -70,9 +70,9 @@ impl Flat<'_> {
                 tree.add_scalar(Scalar::Int(item.integer.into()))
             }
             ASDFX_KIND_INTEGER => {
-                integer::write(file, &format!("-{:#x}", item.integer.unsigned_abs()))?
+                file.add_large_integer(&format!("-{:#x}", item.integer.unsigned_abs()))?
             }
-            ASDFX_KIND_BIG_INTEGER => integer::write(file, text()?)?,
+            ASDFX_KIND_BIG_INTEGER => file.add_large_integer(text()?)?,
             ASDFX_KIND_FLOAT => tree.add_scalar(Scalar::Float(item.real)),
             ASDFX_KIND_COMPLEX => write_complex(tree, [item.real, item.imaginary]),
             ASDFX_KIND_STRING => tree.add_scalar(Scalar::Str(text()?)),
