@@ -301,7 +301,8 @@ ASDF_EXPORT const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 ASDF_EXPORT asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
 
 /// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
-/// same bytes gives the same numbers. The caller releases `*out` with `asdf_ndarray_destroy`.
+/// same bytes gives the same numbers. Inline integers of no stated type are `int64`, as in Python.
+/// The caller releases `*out` with `asdf_ndarray_destroy`.
 ASDF_EXPORT
 asdf_ndarray_err_t asdfx_ndarray_of_item(asdf_file_t *file,
                                          int64_t integer,

@@ -277,3 +277,12 @@ def test_a_pickle_names_its_file_and_refuses_a_changed_one(tmp_path, monkeypatch
     libasdf.write(tmp_path / "theirs.asdf", {"a": np.zeros(9999, int)})
     with pytest.raises(libasdf.Error, match="changed"):
         pickle.loads(pickled)[0]
+
+
+@pytest.mark.parametrize("data", ["[1, 2, 200]", "{data: [[1], [-2]]}", "[5000000000]"])
+def test_inline_integers_of_no_stated_type_are_typed_as_by_python_asdf(tmp_path, data):
+    path = tmp_path / "inline.asdf"
+    head = "#ASDF 1.0.0\n#ASDF_STANDARD 1.6.0\n%YAML 1.1\n%TAG ! tag:stsci.edu:asdf/\n"
+    path.write_text(f"{head}--- !core/asdf-1.1.0\na: !core/ndarray-1.1.0 {data}\n...\n")
+    with asdf.open(path) as theirs, libasdf.open(path) as ours:
+        np.testing.assert_array_equal(ours["a"][...], theirs["a"][...], strict=True)

@@ -204,10 +204,7 @@ impl<'a> Comparison<'a> {
         if kinds[0].is_some() {
             return Ok([tag, None]);
         }
-        let arrays = both(|side| {
-            let (file, node) = (self.files[side], nodes[side]);
-            file.in_standard_type(node, file.array_at(node)?)
-        })?;
+        let arrays = both(|side| self.files[side].array_in_standard_type(nodes[side]))?;
         Ok([tag, self.arrays.compare(arrays)?])
     }
 

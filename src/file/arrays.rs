@@ -74,9 +74,14 @@ impl File {
         Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent, is_view: false })
     }
 
+    /// As [`File::array_at`], in the type that [`File::in_standard_type`] gives.
+    pub(crate) fn array_in_standard_type(&self, node: NodeId) -> Result<Array> {
+        self.in_standard_type(node, self.array_at(node)?)
+    }
+
     /// `array`, which is that of `node`, in the type that the standard gives it. Integers with no
     /// stated type are `int64` there, while libasdf reads them as the narrowest type that suits.
-    pub(crate) fn in_standard_type(&self, node: NodeId, array: Array) -> Result<Array> {
+    pub(super) fn in_standard_type(&self, node: NodeId, array: Array) -> Result<Array> {
         let is_integer = matches!(array.form.datatype, Datatype::Number(it) if it.is_integer());
         if !is_integer || self.tree()?.get(node, "datatype").is_some() {
             return Ok(array);

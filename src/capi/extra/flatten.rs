@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::arrays::reported;
 use super::flat::asdfx_kind_t::{self, *};
 use super::flat::{asdfx_flat_t, asdfx_item_t};
-use crate::capi::builtin::{Builtin, allocated};
+use crate::capi::builtin::allocated;
 use crate::capi::core::ndarray::read::invalid;
 use crate::capi::diagnostics::recorded;
 use crate::capi::heap::Malloced;
@@ -180,7 +180,8 @@ pub extern "C" fn asdfx_flatten(
 }
 
 /// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
-/// same bytes gives the same numbers. The caller releases `*out` with `asdf_ndarray_destroy`.
+/// same bytes gives the same numbers. Inline integers of no stated type are `int64`, as in Python.
+/// The caller releases `*out` with `asdf_ndarray_destroy`.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_ndarray_of_item(
     file: Ref<asdf_file_t>,
@@ -192,9 +193,10 @@ pub extern "C" fn asdfx_ndarray_of_item(
             (file.ok_or_else(|| null_argument("file"))?, out.ok_or_else(|| null_argument("out"))?);
         let tree = file.file()?.tree()?;
         let node = tree.node_at(integer as usize).filter(|&node| ndarray::is_array(tree, node));
-        let value =
-            asdf_value_t::new(file, node.ok_or_else(|| invalid("no array has that number"))?);
-        out.write(allocated(|ndarray: &mut asdf_ndarray_t| ndarray.deserialize(&value))?);
+        let node = node.ok_or_else(|| invalid("no array has that number"))?;
+        let array = file.file()?.array_in_standard_type(node)?;
+        let value = asdf_value_t::new(file, node);
+        out.write(allocated(|ndarray: &mut asdf_ndarray_t| ndarray.stand_for(&value, array))?);
         Ok(Fit::InRange)
     })
 }

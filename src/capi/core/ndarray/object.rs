@@ -22,17 +22,16 @@ static NDARRAY: Descriptor = Descriptor::of::<asdf_ndarray_t>(&[
     null(),
 ]);
 
-impl Builtin for asdf_ndarray_t {
-    const DESCRIPTOR: &'static Descriptor = &NDARRAY;
-
-    fn deserialize(&mut self, value: &asdf_value_t) -> Result<()> {
+impl asdf_ndarray_t {
+    /// Fills a zeroed struct with `array`, which is that of `value`.
+    pub(crate) fn stand_for(&mut self, value: &asdf_value_t, array: Array) -> Result<()> {
         let (file, node) = (value.file.file()?, value.node);
         let origin = Origin {
             file: value.file.clone(),
             loan: value.file.loan(),
             block_number: file.block_number(node),
         };
-        let (tree, mut private) = (file.tree()?, Private::new(file.array_at(node)?, Some(origin)));
+        let (tree, mut private) = (file.tree()?, Private::new(array, Some(origin)));
         if schema::source(tree, node).is_none() {
             private.choices.set_storage(ASDF_ARRAY_STORAGE_INLINE);
             let shape = &private.array.form.shape;
@@ -55,6 +54,14 @@ impl Builtin for asdf_ndarray_t {
             (self.shape, self.ndim) = (null(), 0);
         }
         Ok(())
+    }
+}
+
+impl Builtin for asdf_ndarray_t {
+    const DESCRIPTOR: &'static Descriptor = &NDARRAY;
+
+    fn deserialize(&mut self, value: &asdf_value_t) -> Result<()> {
+        self.stand_for(value, value.file.file()?.array_at(value.node)?)
     }
 
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
