@@ -28,8 +28,19 @@ impl Malloced {
     /// A block to be filled. Even an empty one has an address, which `free` accepts.
     #[inline]
     pub fn new(size: usize) -> Result<Self> {
-        // SAFETY: `malloc` has no preconditions.
-        Self::adopt(unsafe { libc::malloc(size.max(1)) }, size)
+        // `malloc` maps a block this large afresh. Aligned, it has huge pages at its ends too.
+        const ALWAYS_MAPPED: usize = 32 << 20;
+        match size.checked_next_multiple_of(sys::HUGE_PAGE).filter(|_| size >= ALWAYS_MAPPED) {
+            Some(whole) => {
+                // SAFETY: the alignment is a power of two, and the size a multiple of it.
+                let mut block =
+                    Self::adopt(unsafe { libc::aligned_alloc(sys::HUGE_PAGE, whole) }, whole)?;
+                block.size = size;
+                Ok(block)
+            }
+            // SAFETY: `malloc` has no preconditions.
+            None => Self::adopt(unsafe { libc::malloc(size.max(1)) }, size),
+        }
     }
 
     /// A block of zeros.

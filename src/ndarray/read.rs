@@ -9,12 +9,13 @@ use super::swap::{Swap, reverse};
 use super::transfer::Transfer;
 use super::{ByteOrder, Datatype, Element, Layout, MAX_DIMENSIONS, Number, convert, with_element};
 use crate::block::Block;
+use crate::sys::HUGE_PAGE;
 use crate::{ErrorKind, Result, parallel, sys};
 
 /// A thread is started only for at least this many bytes of work.
 const BYTES_PER_THREAD: usize = 1 << 20;
 /// Pieces a thread, so that one that is held up does not hold up the read.
-const PIECES_PER_THREAD: usize = 4;
+const PIECES_PER_THREAD: usize = 2;
 
 /// Output larger than this would not stay in the cache anyway.
 const LARGEST_CACHED: usize = 24 << 20;
@@ -233,7 +234,12 @@ impl TileRead<'_> {
         while pieces.len() < wanted.min(threads)
             && let Some(slowest) = pieces[0].axes.last()
         {
-            let step = slowest.length.div_ceil(wanted.div_ceil(pieces.len()));
+            let mut step = slowest.length.div_ceil(wanted.div_ceil(pieces.len()));
+            // Two threads that meet in a fresh huge page would both clear it.
+            let page = (HUGE_PAGE / (slowest.pitch * self.transfer.out_size)).max(1);
+            if step > 2 * page {
+                step = step.next_multiple_of(page);
+            }
             pieces = pieces.iter().flat_map(|piece| piece.cut(step)).collect();
             if step > 1 {
                 break;

@@ -6,9 +6,10 @@ use super::convert::Kernel;
 use super::gather::{CACHE_LINE, Patch};
 use super::layout::{Axis, Tile};
 use super::swap::Swap;
-use crate::sys::Streaming;
+use crate::sys::{Streaming, prefetch};
 
 const PATCH_BYTES: usize = 4096;
+const STREAM_STEP: usize = 1024;
 /// The bytes that a transposing patch takes from each source column.
 const TRANSPOSE_RUN: usize = 2 * CACHE_LINE;
 
@@ -45,19 +46,33 @@ impl Transfer {
     }
 
     /// As [`Transfer::run`], for an `out` that is far larger than the cache and not in it.
-    pub fn run_past_cache(&self, source: &[u8], tile: &Tile, mut out: &mut [u8]) -> bool {
-        if tile.axes.len() != 1 || self.out_size > PATCH_BYTES {
+    pub fn run_past_cache(&self, source: &[u8], tile: &Tile, out: &mut [u8]) -> bool {
+        let widest = self.source_size.max(self.out_size);
+        if !matches!(tile.axes[..], [axis] if self.is_run(axis)) || widest > CACHE_LINE {
             return self.run(source, tile, out);
         }
-        let (mut stage, mut streaming) = ([0; 2 * PATCH_BYTES], Streaming);
-        tile.cut(stage.len() / self.out_size).fold(false, |is_beyond, piece| {
-            let stage = &mut stage[..piece.count * self.out_size];
-            let beyond = self.run(source, &piece, stage);
-            streaming.copy(
-                stage,
-                out.split_off_mut(..stage.len()).expect("the pieces make up the tile"),
-            );
-            is_beyond | beyond
+        // In short steps, the loads, the conversion and the stores all overlap.
+        let (mut swapped, mut converted, mut streaming) =
+            ([0; STREAM_STEP], [0; STREAM_STEP], Streaming);
+        let count = STREAM_STEP / widest;
+        let source = &source[tile.start as usize..][..tile.count * self.source_size];
+        let steps =
+            source.chunks(count * self.source_size).zip(out.chunks_mut(count * self.out_size));
+        steps.fold(false, |mut is_beyond, (mut elements, out)| {
+            if self.source_size > self.out_size {
+                (0..STREAM_STEP / CACHE_LINE)
+                    .for_each(|line| prefetch(elements, 2 * STREAM_STEP + line * CACHE_LINE));
+            }
+            if !self.swap.is_nothing() {
+                self.swap.copy(elements, &mut swapped[..elements.len()]);
+                elements = &swapped[..elements.len()];
+            }
+            if let Some(convert) = self.convert {
+                is_beyond |= convert(elements, &mut converted[..out.len()]);
+                elements = &converted[..out.len()];
+            }
+            streaming.copy(elements, out);
+            is_beyond
         })
     }
 

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::{IS_WORKER, threads};
+use super::{at_most, threads};
 use crate::Result;
 use crate::sys::with_threads;
 
@@ -30,14 +30,12 @@ where
     let state = Mutex::new(State { items: Some(items), results: VecDeque::new(), taken: 0 });
     let line = Line { state, changed: Condvar::new(), window: 2 * count + 2, work };
     let lead = || {
-        IS_WORKER.set(true);
-        let outcome = catch_unwind(AssertUnwindSafe(|| line.lead(take)));
-        IS_WORKER.set(false);
+        let outcome = catch_unwind(AssertUnwindSafe(|| at_most(1, || line.lead(take))));
         line.lock().items = None;
         line.changed.notify_all();
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     };
-    with_threads(count - 1, &|| line.help(), lead).1
+    with_threads(count - 1, &|| at_most(1, || line.help()), lead).1
 }
 
 struct Line<I, T, W> {
@@ -63,7 +61,6 @@ impl<I: Iterator, T, W: Fn(I::Item) -> Result<T>> Line<I, T, W> {
     }
 
     fn help(&self) {
-        IS_WORKER.set(true);
         let mut state = self.lock();
         while state.items.is_some() {
             state = self.work_or_wait(state);

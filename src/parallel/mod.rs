@@ -15,7 +15,7 @@ use crate::Result;
 use crate::sys::with_threads;
 
 thread_local! {
-    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+
     static MOST_THREADS: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
@@ -25,7 +25,7 @@ thread_local! {
 pub fn threads() -> usize {
     // Not a `OnceLock`, which a `fork()` could copy in its locked state.
     static CORES: AtomicUsize = AtomicUsize::new(0);
-    if IS_WORKER.get() {
+    if MOST_THREADS.get() == 1 {
         return 1;
     }
     if CORES.load(Relaxed) == 0 {
@@ -38,10 +38,14 @@ pub fn threads() -> usize {
 
 /// Runs `work` with [`threads`] capped, for a job whose memory grows with each of them.
 pub fn at_most<T>(count: usize, work: impl FnOnce() -> T) -> T {
-    let before = MOST_THREADS.replace(count.clamp(1, MOST_THREADS.get()));
-    let result = work();
-    MOST_THREADS.set(before);
-    result
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            MOST_THREADS.set(self.0);
+        }
+    }
+    let _restore = Restore(MOST_THREADS.replace(count.clamp(1, MOST_THREADS.get())));
+    work()
 }
 
 /// Runs `work` on every item, in order of starting, and stops at the first error.
@@ -59,11 +63,9 @@ where
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
     let next = || lock().as_mut().ok()?.next();
     let drain = || {
-        IS_WORKER.set(true);
-        if let Err(error) = std::iter::from_fn(next).try_for_each(&work) {
+        if let Err(error) = at_most(1, || std::iter::from_fn(next).try_for_each(&work)) {
             *lock() = Err(error);
         }
-        IS_WORKER.set(false);
     };
     with_threads(count - 1, &drain, drain);
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)

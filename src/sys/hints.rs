@@ -1,6 +1,6 @@
 //! Hints to the kernel. None of them changes what memory holds.
 
-pub(super) const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages under a fresh buffer: page faults otherwise cost more than filling it.
 pub fn prefer_huge_pages(buffer: &[u8]) {

@@ -14,6 +14,7 @@ pub use cache::{can_see_cache, will_need};
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
 pub use fill_once::FillOnce;
+pub(crate) use hints::HUGE_PAGE;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub use mapping::Mapping;
 pub(crate) use temporary::{in_temporary_file, temporary_file};
