@@ -81,14 +81,18 @@ impl Replacement {
     pub fn commit(mut self) -> Result<()> {
         let file = self.sink.flush()?;
         let Some(Pending { target, old, name }) = self.pending else { return Ok(()) };
-        if let Some(old) = old {
-            copy_attributes(&old, file)?;
+        if let Some(old) = &old {
+            copy_attributes(old, file)?;
             file.sync_all()?;
         }
         let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
         let link = |name: &Path| {
             Ok(rustix::fs::linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
         };
+        // A link cannot replace anything, so where it succeeds no rename is needed.
+        if old.is_none() && name.is_none() && link(&target).is_ok() {
+            return Ok(());
+        }
         let name = name.map_or_else(|| beside(&target, link).map(|((), name)| name), Ok)?;
         Ok(name.persist(&target).map_err(|failure| failure.error)?)
     }
