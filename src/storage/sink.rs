@@ -1,10 +1,8 @@
-//! Where bytes come from and go to.
+//! Where bytes go to.
 
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
-
-pub use bytes::Bytes;
 
 use crate::progress::Meter;
 use crate::{ErrorKind, Result};
