@@ -18,6 +18,7 @@ mod input;
 mod keywords;
 mod scan;
 mod structure;
+mod table;
 #[cfg(test)]
 mod tests;
 mod value;

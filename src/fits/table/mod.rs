@@ -1,0 +1,5 @@
+//! Binary and ASCII tables.
+
+// Until the importer uses it.
+#[allow(dead_code)]
+pub(super) mod binary;
