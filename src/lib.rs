@@ -16,6 +16,7 @@
 //! # Ok::<(), asdf::Error>(())
 //! ```
 
+pub mod angle;
 pub mod block;
 #[doc(hidden)]
 pub mod capi;

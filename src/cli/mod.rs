@@ -1,5 +1,7 @@
 //! The command line. Each command has a file with its `Args` and their `run`.
 
+#[allow(dead_code, unused_imports)]
+mod csv;
 mod cube;
 mod dd;
 mod diff;
