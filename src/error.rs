@@ -13,6 +13,8 @@ pub enum ErrorKind {
     System(i32),
     /// The input does not start as an ASDF file does.
     NotAsdf,
+    /// The format, the standard or a core tag has a major version that is not known.
+    UnknownVersion,
     /// The input ends before something that it declares.
     Truncated,
     /// A block header contradicts itself.

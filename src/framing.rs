@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter, memmem};
 
 use crate::block::{INDEX_HEADER, MAGIC};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, version};
 
 /// What some editors put before the text that they save.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -38,13 +38,15 @@ impl Framing {
             }
             let comment;
             (comment, rest) = split_line(&rest[1..]);
-            match comment.strip_prefix(b"ASDF_STANDARD ") {
+            let version = comment.strip_prefix(b"ASDF_STANDARD ").map(<[u8]>::trim_ascii);
+            match version.filter(|version| version.first().is_some_and(u8::is_ascii_digit)) {
                 Some(version) if framing.standard_version.is_none() => {
-                    framing.standard_version = Some(text(version.trim_ascii()));
+                    framing.standard_version = Some(text(version));
                 }
                 _ => framing.comments.push(text(comment)),
             }
         }
+        framing.check_versions()?;
         let start = file.len() - rest.len();
         framing.blocks_from = start;
         if rest.starts_with(b"%") || rest.starts_with(b"---") {
@@ -55,6 +57,14 @@ impl Framing {
             return Err(at_line(error, file, start));
         }
         Ok(framing)
+    }
+
+    /// Refuses unknown major versions, and warns of newer minor ones.
+    pub(crate) fn check_versions(&self) -> Result<Vec<String>> {
+        let format = version::check("the ASDF format", &self.format_version, version::FORMAT);
+        let standard = (self.standard_version.as_ref())
+            .map(|own| version::check("the ASDF standard", own, version::STANDARD));
+        [format].into_iter().chain(standard).filter_map(Result::transpose).collect()
     }
 }
 

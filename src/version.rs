@@ -1,5 +1,9 @@
 //! Version texts, and the versions in tags.
 
+use std::fmt::Display;
+
+use crate::{ErrorKind, Result};
+
 /// The parts of a version such as `1.2.3rc1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version<'a> {
@@ -38,7 +42,21 @@ pub fn split_tag(tag: &[u8]) -> (&[u8], Option<&[u8]>) {
     memchr::memchr(b'-', tag).map_or((tag, None), |dash| (&tag[..dash], Some(&tag[dash + 1..])))
 }
 
-/// Whether the version `text` is older than `numbers`.
-pub fn is_before(text: &str, numbers: [u32; 3]) -> bool {
-    Version::parse(text.as_bytes()).numbers < numbers
+/// The version of the file format that new files declare.
+pub(crate) const FORMAT: &str = "1.0.0";
+/// The version of the standard that new files declare.
+pub(crate) const STANDARD: &str = "1.6.0";
+
+/// Refuses the version `text` of `what` unless its major number is that of `known`. A later minor
+/// number gives a warning.
+pub(crate) fn check(what: impl Display, text: &str, known: &str) -> Result<Option<String>> {
+    let [own, newest] = [text, known].map(|text| Version::parse(text.as_bytes()).numbers);
+    if own[0] != newest[0] {
+        return Err(ErrorKind::UnknownVersion.because(format_args!(
+            "version {text} of {what} cannot be read; the newest known is {known}"
+        )));
+    }
+    Ok((own[1] > newest[1]).then(|| {
+        format!("version {text} of {what} is newer than {known}; what it adds is kept, but not understood")
+    }))
 }

@@ -221,7 +221,7 @@ impl From<&Error> for Failure {
             ErrorKind::NotAsdf if *error == no_header(false) => {
                 return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, "");
             }
-            ErrorKind::NotAsdf => ASDF_ERR_INVALID_ASDF_HEADER,
+            ErrorKind::NotAsdf | ErrorKind::UnknownVersion => ASDF_ERR_INVALID_ASDF_HEADER,
             ErrorKind::Truncated => ASDF_ERR_UNEXPECTED_EOF,
             ErrorKind::BlockHeader => ASDF_ERR_INVALID_BLOCK_HEADER,
             ErrorKind::BlockMagic => ASDF_ERR_BLOCK_MAGIC_MISMATCH,

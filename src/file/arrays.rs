@@ -182,19 +182,16 @@ impl File {
                 schema::source(from, original).map(|source| other.block_of(original, source));
             let block = block.transpose()?;
             block.as_ref().map(|(block, _)| block.stored()).transpose()?;
-            if let Some(datatype) = schema::stated_datatype(from, original) {
-                self.admit(&datatype)?;
-            }
             blocks.push((block, other.chosen_codec(original)));
         }
+        self.admit_subtree(from, node)?;
         let copy = self.tree_mut()?.import(from, node);
         for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {
             if let Some((block, is_lent)) = block {
                 let number = self.table_mut()?.adopt(&block, is_lent, recode)?;
                 insert_scalar(self.tree_mut()?, node, "source", Scalar::Int(number as i128));
             }
-            self.suit_tag(node)?;
         }
-        Ok(copy)
+        self.settle_subtree(other, copy).map(|()| copy)
     }
 }

@@ -1,7 +1,6 @@
 //! Integers of any size. Their words are an array, which may be in a block.
 
 use super::{File, Placement};
-use crate::schema::integer::TAG;
 use crate::schema::{has_tag, insert_scalar, required, text};
 use crate::tree::{NodeId, Scalar};
 use crate::{Array, ErrorKind, Result};
@@ -30,13 +29,14 @@ impl File {
         let words = words.ok_or_else(|| {
             ErrorKind::InvalidArgument.because(format_args!("{hexadecimal:?} is not hexadecimal"))
         })?;
+        let tag = self.tag_for("integer")?;
         let words =
             self.add_array(&Array::from_vec([words.len() as u64], words)?, Placement::Inline)?;
         let tree = self.tree_mut()?;
         let node = tree.add_mapping();
-        tree.set_tag(node, Some(TAG));
+        tree.set_tag(node, Some(&tag));
         insert_scalar(tree, node, "sign", Scalar::Str(sign));
         tree.insert(node, "words", words);
-        self.suit_tag(node).map(|()| node)
+        Ok(node)
     }
 }

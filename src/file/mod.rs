@@ -29,7 +29,6 @@ pub use write::{EmptyTree, WriteOptions};
 
 use crate::block::DecodeLimits;
 use crate::framing::{Framing, line_number};
-use crate::schema::ROOT_TAG;
 use crate::storage::Bytes;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 use crate::{ErrorKind, Result};
@@ -44,8 +43,8 @@ pub struct File {
     document: OnceLock<Result<Document>>,
     table: OnceLock<Result<blocks::Table>>,
     externals: external::Externals,
-    /// Whether it has left the standard that its source declares for the latest.
-    is_upgraded: bool,
+    /// The standard that it has moved to from the one that it began with.
+    moved_to: Option<crate::schema::Standard>,
     /// Where decompressed blocks are kept. Set it before the first use of a block.
     pub limits: DecodeLimits,
     /// How the file is written.
@@ -102,11 +101,12 @@ impl File {
         let range = self.framing()?.and_then(|framing| framing.tree.clone());
         let Some((source, range)) = self.source.as_ref().zip(range) else {
             let mut tree = Tree::new();
-            tree.set_tag(tree.root(), Some(ROOT_TAG));
+            tree.set_tag(tree.root(), self.standard()?.tag("asdf").as_deref());
             return Ok(Document { tree, parsed_nodes: 0 });
         };
         let first_line = line_number(source.bytes(), range.start);
         let tree = Tree::parse(&source.bytes()[range], first_line)?;
+        standard::check_tags(&tree)?;
         Ok(Document { parsed_nodes: tree.node_count(), tree })
     }
 
@@ -144,12 +144,15 @@ impl File {
 
     /// Puts a node of this file at `path`, making the parents that are missing.
     ///
+    /// A bare scalar takes over the tag of one that it replaces, as [`crate::schema::inherit_tag`] says.
     /// An untagged mapping that replaces the root takes over its tag, and its history if it has none.
     #[inline]
     pub fn set(&mut self, path: &str, node: NodeId) -> Result<()> {
         let tree = self.tree_mut()?;
         let root = tree.root();
-        tree.set_path(root, path, node)?;
+        if let Some(old) = tree.replace_path(root, path, node)? {
+            crate::schema::inherit_tag(tree, old, node);
+        }
         if tree.root() != root && tree.kind(node) == Kind::Mapping && tree.tag(node).is_none() {
             let tag = tree.tag(root).map(String::from);
             tree.set_tag(node, tag.as_deref());

@@ -1,76 +1,157 @@
-//! The version of the standard that a file follows. Python asdf knows a tag only under the
-//! versions that list it, so new values get the tag of their file's.
+//! The version of the standard that a file follows, and keeping its tags in step with it.
 
 use super::File;
 use crate::ndarray::{Datatype, Number};
-use crate::schema::ndarray::{OLD_TAG, TAG};
-use crate::schema::{ROOT_TAG, TAG_PREFIX, integer};
-use crate::tree::{NodeId, YAML_PREFIX};
-use crate::version::is_before;
-use crate::{ErrorKind, Result};
+use crate::schema::extensions;
+use crate::schema::metadata::Metadata;
+use crate::schema::ndarray::{OLD_TAG, TAG, stated_datatype};
+use crate::schema::{Standard, TAG_PREFIX, time};
+use crate::tree::{NodeId, Tree, YAML_PREFIX};
+use crate::{ErrorKind, Result, version};
 
-/// The version that new files declare, and the first with `float16`.
-const LATEST: &str = "1.6.0";
-
-/// The tags of values in earlier versions, and those that the latest has in their place.
-const SUCCESSORS: [(&str, &str); 2] = [(OLD_TAG, TAG), (integer::OLD_TAG, integer::TAG)];
-
-/// The same for the root, whose later tag most earlier versions have too.
-const ROOT_SUCCESSOR: (&str, &str) = ("tag:stsci.edu:asdf/core/asdf-1.0.0", ROOT_TAG);
+/// Refuses a tree with a core tag of an unknown major version, and warns of newer minor ones.
+pub(super) fn check_tags(tree: &Tree) -> Result<Vec<String>> {
+    let check = |tag: &str| {
+        let (own, newest) = Standard::core_versions(tag)?;
+        let name = &tag[TAG_PREFIX.len()..tag.len() - own.len() - 1];
+        version::check(format_args!("the tag {name}"), own, newest).transpose()
+    };
+    tree.distinct_tags().filter_map(check).collect()
+}
 
 impl File {
-    /// The version of the standard that the file follows.
+    /// The version of the standard that the file follows. One that declares none follows 1.0.0.
     pub fn standard_version(&self) -> Result<&str> {
-        let declared = self.framing()?.and_then(|framing| framing.standard_version.as_deref());
-        Ok(declared.filter(|_| !self.is_upgraded).unwrap_or(LATEST))
+        Ok(match (self.moved_to, self.framing()?) {
+            (Some(standard), _) => standard.text(),
+            (None, Some(framing)) => framing.standard_version.as_deref().unwrap_or("1.0.0"),
+            (None, None) => Standard::LATEST.text(),
+        })
     }
 
-    fn is_before_latest(&self) -> Result<bool> {
-        Ok(is_before(self.standard_version()?, [1, 6, 0]))
+    /// The same, to ask it for tags.
+    pub fn standard(&self) -> Result<Standard> {
+        self.standard_version().map(Standard::of)
+    }
+
+    /// The version of the file format, which a save keeps.
+    pub fn format_version(&self) -> Result<&str> {
+        Ok(self.framing()?.map_or(version::FORMAT, |framing| &framing.format_version))
+    }
+
+    /// What a user should be told of versions in the file that are newer than this library.
+    pub fn version_warnings(&self) -> Result<Vec<String>> {
+        let header = self.framing()?.map(|framing| framing.check_versions()).transpose()?;
+        Ok(header.into_iter().flatten().chain(check_tags(self.tree()?)?).collect())
     }
 
     /// The tag that this file's arrays have.
     pub fn array_tag(&self) -> Result<&'static str> {
-        Ok(if self.is_before_latest()? { OLD_TAG } else { TAG })
+        Ok(if self.standard()? < Standard::LATEST { OLD_TAG } else { TAG })
     }
 
-    /// Gives a node the version of its core tag that this file's standard lists.
-    pub(super) fn suit_tag(&mut self, node: NodeId) -> Result<()> {
-        let tag = self.tree()?.tag(node);
-        if let Some(&(old, new)) =
-            SUCCESSORS.iter().find(|it| tag == Some(it.0) || tag == Some(it.1))
-        {
-            let suited = if self.is_before_latest()? { old } else { new };
-            self.tree_mut()?.set_tag(node, Some(suited));
+    /// The tag for a new value of the type `name`, such as `quantity` or `table`. If the file's
+    /// standard lacks that type, the file moves to the latest, unless it has tags that might then
+    /// lose their meaning. Ask before making the value's parts, so that they suit it too.
+    pub fn tag_for(&mut self, name: &str) -> Result<String> {
+        if let Some(tag) = self.standard()?.tag(name) {
+            return Ok(tag);
+        }
+        let unknown =
+            || ErrorKind::InvalidArgument.because(format_args!("no type is named {name:?}"));
+        let tag = Standard::LATEST.tag(name).ok_or_else(unknown)?;
+        self.upgrade(name, "use a new file").map(|()| tag)
+    }
+
+    /// As [`File::tag_for`], for a new array of `datatype`.
+    pub fn admit(&mut self, datatype: &Datatype) -> Result<&'static str> {
+        if self.array_tag()? == OLD_TAG && datatype.contains(Number::Float16) {
+            self.upgrade("float16", "use float32 or a new file")?;
+        }
+        self.array_tag()
+    }
+
+    /// Makes a detached node of what a file says about itself.
+    pub(crate) fn add_metadata(&mut self, metadata: &Metadata) -> Result<NodeId> {
+        if metadata.extensions.iter().flatten().next().is_some() {
+            self.tag_for("extension_metadata")?;
+        }
+        let standard = self.standard()?;
+        metadata.write(self.tree_mut()?, standard)
+    }
+
+    /// Moves the file to the latest standard, since its own lacks `wanted`.
+    fn upgrade(&mut self, wanted: &str, advice: &str) -> Result<()> {
+        let (tree, latest) = (self.tree()?, Standard::LATEST);
+        // Outside the standard's own names, only an extension knows which versions its tags suit.
+        let may_not_suit = |tag: &&str| match Standard::type_of(tag) {
+            Some(name) => latest.tag(name).is_none(),
+            None => is_foreign(tag),
+        };
+        let mut tags = tree.descendants(tree.root()).into_iter().filter_map(|node| tree.tag(node));
+        if let Some(tag) = tags.find(may_not_suit) {
+            return Err(ErrorKind::InvalidArgument.because(format_args!(
+                "standard {} has no {wanted}, and the file's tag {tag} may not suit {}; {advice}",
+                self.standard_version()?,
+                latest.text()
+            )));
+        }
+        let tree = self.tree_mut()?;
+        // Detached nodes too: they may be about to go in.
+        tree.nodes().for_each(|node| suit(tree, node, latest));
+        extensions::follow_standard(tree, tree.root(), latest);
+        self.moved_to = Some(latest);
+        Ok(())
+    }
+
+    /// Gets ready to take a copy of `node`: moves to a standard that has all that it holds.
+    pub(super) fn admit_subtree(&mut self, from: &Tree, node: NodeId) -> Result<()> {
+        for node in from.descendants(node) {
+            if let Some(datatype) = stated_datatype(from, node) {
+                self.admit(&datatype)?;
+            }
+            let standard = self.standard()?;
+            let tag = from.tag(node).filter(|tag| !standard.has(tag));
+            match tag.and_then(Standard::type_of) {
+                Some("time") if !time::can_retag(from, node, standard) => {
+                    self.upgrade("such time", "use a new file")?
+                }
+                Some(name) if Standard::LATEST.tag(name).is_some() => _ = self.tag_for(name)?,
+                _ => {}
+            }
         }
         Ok(())
     }
 
-    /// The tag for a new array of `datatype`. If the file's standard lacks that type, the file
-    /// moves to the latest, unless it has tags that might then lose their meaning.
-    pub fn admit(&mut self, datatype: &Datatype) -> Result<&'static str> {
-        if self.array_tag()? == TAG || !datatype.contains(Number::Float16) {
-            return self.array_tag();
-        }
-        let tree = self.tree()?;
-        let is_core =
-            |tag: &str| tag.strip_prefix(TAG_PREFIX).is_some_and(|t| t.starts_with("core/"));
-        let mut tags = tree.descendants(tree.root()).into_iter().filter_map(|node| tree.tag(node));
-        if let Some(tag) = tags.find(|tag| !is_core(tag) && !tag.starts_with(YAML_PREFIX)) {
-            return Err(ErrorKind::InvalidArgument.because(format_args!(
-                "standard {} has no float16, and the file's tag {tag} may not suit {LATEST}; \
-                 use float32 or a new file",
-                self.standard_version()?
-            )));
-        }
+    /// Gives the `copy` of a node of `other` this file's versions of the standard's tags, and
+    /// brings the records of the extensions that its other tags may belong to.
+    pub(super) fn settle_subtree(&mut self, other: &Self, copy: NodeId) -> Result<()> {
+        let (standard, from) = (self.standard()?, other.tree()?);
         let tree = self.tree_mut()?;
-        for node in tree.nodes() {
-            let mut successors = SUCCESSORS.iter().chain([&ROOT_SUCCESSOR]);
-            if let Some((_, new)) = successors.find(|(old, _)| tree.tag(node) == Some(old)) {
-                tree.set_tag(node, Some(new));
-            }
+        let nodes = tree.descendants(copy);
+        nodes.iter().for_each(|&node| suit(tree, node, standard));
+        if tree.tag(copy).and_then(Standard::type_of) == Some("asdf") {
+            extensions::follow_standard(tree, copy, standard);
+        } else if nodes.iter().filter_map(|&node| tree.tag(node)).any(is_foreign) {
+            extensions::bring(tree, standard, from);
         }
-        self.is_upgraded = true;
-        Ok(TAG)
+        Ok(())
+    }
+}
+
+/// Whether it takes an extension to understand the tag.
+fn is_foreign(tag: &str) -> bool {
+    let is_core = tag.strip_prefix(TAG_PREFIX).is_some_and(|name| name.starts_with("core/"));
+    !is_core && tag != "!" && !tag.starts_with(YAML_PREFIX)
+}
+
+/// Gives a node the version of its tag that `standard` lists, if it lists one.
+fn suit(tree: &mut Tree, node: NodeId, standard: Standard) {
+    let name = tree.tag(node).filter(|tag| !standard.has(tag)).and_then(Standard::type_of);
+    if let Some(tag) = name.and_then(|name| standard.tag(name)) {
+        if name == Some("time") {
+            time::suit_location(tree, node, standard);
+        }
+        tree.set_tag(node, Some(&tag));
     }
 }

@@ -120,7 +120,11 @@ impl File {
         if !has_tree && blocks.is_empty() && empty_tree == EmptyTree::Nothing {
             return Ok((Vec::new(), blocks));
         }
-        let mut head = format!("#ASDF 1.0.0\n#ASDF_STANDARD {}\n", self.standard_version()?);
+        let mut head = format!(
+            "#ASDF {}\n#ASDF_STANDARD {}\n",
+            self.format_version()?,
+            self.standard_version()?
+        );
         for comment in self.framing()?.iter().flat_map(|framing| &framing.comments) {
             head.extend(["#", comment, "\n"]);
         }

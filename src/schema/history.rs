@@ -2,7 +2,7 @@
 
 use super::software::Software;
 use super::time::Time;
-use super::{Warnings, insert_scalar, invalid, list, optional, required, text};
+use super::{Standard, Warnings, insert_scalar, invalid, list, optional, required, text};
 use crate::Result;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 
@@ -55,9 +55,10 @@ impl HistoryEntry {
     }
 
     /// Appends the entry to the history at the root, which keeps its form and all that it holds.
-    pub fn append_to(&self, tree: &mut Tree) -> Result<()> {
+    pub fn append_to(&self, tree: &mut Tree, standard: Standard) -> Result<()> {
         let (root, entry) = (tree.root(), self.write(tree)?);
-        let is_old = tree.tag(root).is_some_and(|tag| tag.ends_with("/core/asdf-1.0.0"));
+        let is_old = standard.tag("extension_metadata").is_none()
+            || tree.tag(root).is_some_and(|tag| tag.ends_with("/core/asdf-1.0.0"));
         let mut entries = child(
             tree,
             root,
@@ -74,7 +75,7 @@ impl HistoryEntry {
 }
 
 /// The value of `key`. One that is missing is made, and goes first but for `asdf_library`.
-fn child(
+pub(super) fn child(
     tree: &mut Tree,
     mapping: NodeId,
     key: &str,

@@ -2,7 +2,7 @@
 
 use super::history::HistoryEntry;
 use super::software::Software;
-use super::{ROOT_TAG, Warnings, insert_scalar, invalid, items, list, optional, required, text};
+use super::{Standard, Warnings, insert_scalar, invalid, items, list, optional, required, text};
 use crate::Result;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 
@@ -77,10 +77,10 @@ impl Metadata {
         })
     }
 
-    /// Makes a tagged node.
-    pub fn write(&self, tree: &mut Tree) -> Result<NodeId> {
+    /// Makes a tagged node for a file that follows `standard`.
+    pub fn write(&self, tree: &mut Tree, standard: Standard) -> Result<NodeId> {
         let (node, history) = (tree.add_mapping(), tree.add_mapping());
-        tree.set_tag(node, Some(ROOT_TAG));
+        tree.set_tag(node, standard.tag("asdf").as_deref());
         if let Some(library) = &self.library {
             let library = library.write(tree);
             tree.insert(node, "asdf_library", library);
@@ -94,9 +94,15 @@ impl Metadata {
                 tree.insert(history, key, nodes);
             }
         }
-        if tree.len(history) > 0 {
+        // The first standards know only a list of entries.
+        let history = match standard.tag("extension_metadata") {
+            None => tree.remove(history, "entries"),
+            Some(_) => Some(history).filter(|&history| tree.len(history) > 0),
+        };
+        if let Some(history) = history {
             tree.insert(node, "history", history);
         }
+        super::extensions::follow_standard(tree, node, standard);
         Ok(node)
     }
 
@@ -105,7 +111,8 @@ impl Metadata {
         let root = tree.root();
         if tree.get(node, "history").is_some() || tree.tag(root).is_none() {
             // The first version of the root knows only the list form of a history.
-            tree.set_tag(root, Some(ROOT_TAG));
+            let tag = tree.tag(node).map(String::from);
+            tree.set_tag(root, tag.as_deref());
         }
         for key in ["history", "asdf_library"] {
             if let Some(value) = tree.remove(node, key) {

@@ -1,15 +1,20 @@
 //! The standard's tagged types: from tree nodes to structs and back.
 
 pub mod datatype;
+pub(crate) mod extensions;
 pub mod history;
 mod inline;
 pub mod integer;
 pub mod metadata;
 pub mod ndarray;
+mod replace;
 pub mod software;
+mod standard;
 pub mod time;
 
 pub(crate) use inline::write_complex;
+pub use replace::inherit_tag;
+pub use standard::Standard;
 
 use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{Error, ErrorKind, Result};

@@ -105,13 +105,19 @@ impl Tree {
         self.forget_merges(sequence);
     }
 
-    /// Replaces an item that the sequence has.
-    pub(super) fn replace_item(&mut self, sequence: NodeId, index: usize, item: NodeId) {
-        let Body::Sequence(run) = self.node(sequence).body else { return };
+    /// Replaces an item that the sequence has, and returns it.
+    pub(super) fn replace_item(
+        &mut self,
+        sequence: NodeId,
+        index: usize,
+        item: NodeId,
+    ) -> Option<NodeId> {
+        let Body::Sequence(run) = self.node(sequence).body else { return None };
         let old = std::mem::replace(&mut self.items.get_mut(run)[index], item);
         self.release(sequence, old);
         self.adopt(sequence, index, item);
         self.forget_merges(sequence);
+        Some(old)
     }
 
     /// Takes an item out of a sequence.
@@ -128,6 +134,11 @@ impl Tree {
     /// Replaces the value of `key` in place, or appends an entry whose key is a string.
     pub fn insert(&mut self, mapping: NodeId, key: &str, value: NodeId) {
         self.insert_at(mapping, usize::MAX, key, value);
+    }
+
+    /// As [`Tree::insert`], and returns the value that the key had.
+    pub(crate) fn replace(&mut self, mapping: NodeId, key: &str, value: NodeId) -> Option<NodeId> {
+        self.put(mapping, usize::MAX, key, Form::String, value)
     }
 
     /// As [`Tree::insert`], but a new entry goes at `position` among those written in the mapping.
@@ -160,7 +171,7 @@ impl Tree {
         }
     }
 
-    /// Sets `key`, spelling it in `form` if it is new.
+    /// Sets `key`, spelling it in `form` if it is new, and returns the value that it had.
     pub(super) fn put(
         &mut self,
         mapping: NodeId,
@@ -168,13 +179,15 @@ impl Tree {
         key: &str,
         form: Form,
         value: NodeId,
-    ) {
-        let Body::Mapping(run, _) = self.node(mapping).body else { return };
+    ) -> Option<NodeId> {
+        let Body::Mapping(run, _) = self.node(mapping).body else { return None };
+        let mut replaced = self.merged(mapping).and_then(|_| self.get(mapping, key));
         let (position, key_node) = match self.locate_entry(mapping, key) {
             Some((position, (key_node, old))) => {
                 self.entries.get_mut(run)[position].1 = value;
                 self.update_index(mapping, key, |index, hash| index.remove(hash, key_node));
                 self.release(mapping, old);
+                replaced = Some(old);
                 (position, key_node)
             }
             None => self.add_entry(mapping, position, key, form, value),
@@ -182,6 +195,7 @@ impl Tree {
         self.update_index(mapping, key, |index, hash| index.add(hash, (key_node, value)));
         self.adopt(mapping, position, value);
         self.forget_merges(mapping);
+        replaced
     }
 
     fn add_entry(

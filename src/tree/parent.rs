@@ -77,6 +77,11 @@ impl Tree {
         *node.position.get_mut() = position as u32;
     }
 
+    /// Whether the node may stand in more than one place.
+    pub(crate) fn is_shared(&self, node: NodeId) -> bool {
+        self.node(node).shared
+    }
+
     pub(super) fn share(&mut self, node: NodeId) {
         self.node_mut(node).shared = true;
         self.sharing = true;

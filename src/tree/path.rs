@@ -198,14 +198,23 @@ impl Tree {
     /// An index makes a sequence padded with nulls, but a bare integer as the second component makes
     /// a mapping. The empty path under the root replaces the root. A failure changes nothing.
     pub fn set_path(&mut self, from: NodeId, path: &str, value: NodeId) -> Result<()> {
+        self.replace_path(from, path, value).map(drop)
+    }
+
+    /// As [`Tree::set_path`], and returns the value that was in a container there.
+    pub(crate) fn replace_path(
+        &mut self,
+        from: NodeId,
+        path: &str,
+        value: NodeId,
+    ) -> Result<Option<NodeId>> {
         // The usual case, a single key, cannot fail.
         let mut steps = Steps(path);
         if let (Some(Some(step @ Step::Bare(_))), None) = (steps.next(), steps.next())
             && step.is_settable()
             && self.kind(from) == Kind::Mapping
         {
-            self.set_step(from, step, value);
-            return Ok(());
+            return Ok(self.set_step(from, step, value));
         }
         let fail =
             |kind: ErrorKind, why: &str| kind.because(format_args!("cannot set {path:?}: {why}"));
@@ -220,7 +229,7 @@ impl Tree {
                 return Err(fail(ErrorKind::NotFound, "the path is empty"));
             }
             self.set_root(value);
-            return Ok(());
+            return Ok(None);
         }
 
         let (mut container, mut known) = (from, 0);
@@ -263,18 +272,17 @@ impl Tree {
             ));
         }
 
-        for at in known..steps.len() {
-            let last = at + 1 == steps.len();
-            let child =
-                if last { value } else { self.add_container(kind_for(at + 1), None, Style::Auto) };
+        let last = steps.len() - 1;
+        for at in known..last {
+            let child = self.add_container(kind_for(at + 1), None, Style::Auto);
             self.set_step(container, steps[at], child);
             container = child;
         }
-        Ok(())
+        Ok(self.set_step(container, steps[last], value))
     }
 
-    /// Carries out a step that is known to suit its container.
-    fn set_step(&mut self, container: NodeId, step: Step<'_>, child: NodeId) {
+    /// Carries out a step that is known to suit its container, and returns what it replaces.
+    fn set_step(&mut self, container: NodeId, step: Step<'_>, child: NodeId) -> Option<NodeId> {
         if let (Kind::Mapping, Some(key)) = (self.kind(container), step.key()) {
             let integer =
                 step.index().is_some_and(|index| itoa::Buffer::new().format(index) == key);
@@ -291,5 +299,6 @@ impl Tree {
             self.push(container, null);
         }
         self.push(container, child);
+        None
     }
 }

@@ -52,6 +52,11 @@ impl Tree {
         self.tag(node).filter(|tag| !is_implied(tag))
     }
 
+    /// Every tag that a node has, or has had.
+    pub(crate) fn distinct_tags(&self) -> impl Iterator<Item = &str> {
+        self.tags.spans.iter().map(|&span| self.texts.get(span))
+    }
+
     pub(super) fn intern_tag(&mut self, tag: &str) -> TagId {
         let hash = self.hasher.hash_one(tag);
         let same = |known: &(u64, TagId)| self.texts.equals(self.tags.span(known.1), tag);

@@ -80,7 +80,8 @@ impl Builtin for asdf_meta_t {
                 entries: Some(entries.collect::<Result<_>>()?),
             }
         };
-        edit_tree(file, |tree| metadata.write(tree))?
+        // SAFETY: C has the file to itself, and `metadata` borrows nothing from it.
+        unsafe { file.edit(|file| file.add_metadata(&metadata)) }
     }
 }
 

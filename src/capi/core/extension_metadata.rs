@@ -8,7 +8,7 @@ use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
 use crate::capi::heap::{duplicate_c_text, duplicate_text, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text};
 use crate::capi::types::*;
-use crate::capi::value::store::{Item, edit_tree};
+use crate::capi::value::store::Item;
 use crate::schema::metadata::ExtensionMetadata;
 use crate::tree::NodeId;
 
@@ -56,7 +56,13 @@ impl Builtin for asdf_extension_metadata_t {
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
         // SAFETY: the caller vouches for the struct.
         let metadata = unsafe { (*this).to_metadata(file) }?;
-        edit_tree(file, |tree| metadata.write(tree))
+        // SAFETY: C has the file to itself, and `metadata` borrows nothing from it.
+        unsafe {
+            file.edit(|file| {
+                file.tag_for("extension_metadata")?;
+                Ok(metadata.write(file.tree_mut()?))
+            })
+        }
     }
 }
 

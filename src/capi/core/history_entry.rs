@@ -96,7 +96,9 @@ pub unsafe extern "C" fn asdf_history_entry_add(
         // SAFETY: C vouches for its string.
         let description = unsafe { required_text(description, "description") }?;
         let software = vec![library_of(file.file()?)?];
-        edit_tree(file, |tree| HistoryEntry { description, time: None, software }.append_to(tree))?
+        let (entry, standard) =
+            (HistoryEntry { description, time: None, software }, file.file()?.standard()?);
+        edit_tree(file, |tree| entry.append_to(tree, standard))?
     };
     guard(|| file.and_then(|file| file.report(add(file))).map_or(-1, |()| 0))
 }

@@ -98,8 +98,8 @@ impl Builtin for asdf_time_t {
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
         // SAFETY: the caller vouches for the struct.
         let time = unsafe { (*this).to_time() }?;
-        let standard = file.file()?.standard_version()?.to_owned();
-        edit_tree(file, |tree| time.write(tree, &standard))?
+        let standard = file.file()?.standard()?;
+        edit_tree(file, |tree| time.write(tree, standard))?
     }
 }
 

@@ -10,6 +10,7 @@ use crate::capi::file::asdf_file_t;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
 use crate::capi::types::asdf_value_err_t::{self, *};
 use crate::capi::types::asdf_value_type_t;
+use crate::schema::inherit_tag;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 use crate::{ErrorKind, Result};
 
@@ -205,7 +206,11 @@ pub fn at_key(
         let (mapping, key) = (mapping.ok_or(ASDF_VALUE_ERR_UNKNOWN)?, key.into());
         let key = emitted(&mapping.file, key.str())?;
         let node = mapping.admit(Kind::Mapping, item)?;
-        let insert = |tree: &mut Tree| tree.insert(mapping.node, key, node);
+        let insert = |tree: &mut Tree| {
+            if let Some(old) = tree.replace(mapping.node, key, node) {
+                inherit_tag(tree, old, node);
+            }
+        };
         emitted(&mapping.file, edit_tree(&mapping.file, insert))
     })
 }

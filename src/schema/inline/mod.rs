@@ -5,6 +5,6 @@ mod infer;
 mod read;
 mod write;
 
-pub(crate) use complex::write as write_complex;
+pub(crate) use complex::{parse as parse_complex, write as write_complex};
 pub(super) use read::{read, read_number};
 pub(super) use write::{check_size, write};

@@ -1,8 +1,10 @@
 //! Where a time was measured. Files hold geocentric coordinates; people use geodetic ones.
 
 use crate::Result;
-use crate::schema::{TAG_PREFIX, insert_scalar, invalid, real, required, text};
+use crate::schema::{Standard, insert_scalar, invalid, real, required, text};
 use crate::tree::{NodeId, Scalar, Tree};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// The WGS 84 ellipsoid, which astropy uses too.
 const RADIUS: f64 = 6_378_137.0;
@@ -71,16 +73,37 @@ impl Location {
         Ok(Self::from_geocentric([metres("x")?, metres("y")?, metres("z")?]))
     }
 
-    pub(super) fn write(self, tree: &mut Tree, quantity_version: &str) -> NodeId {
-        let node = tree.add_mapping();
-        for (key, metres) in ["x", "y", "z"].into_iter().zip(self.geocentric()) {
-            let (quantity, unit) = (tree.add_mapping(), tree.add_scalar(Scalar::Str("m")));
-            tree.set_tag(quantity, Some(&format!("{TAG_PREFIX}unit/quantity-{quantity_version}")));
-            tree.set_tag(unit, Some(&format!("{TAG_PREFIX}unit/unit-1.0.0")));
-            insert_scalar(tree, quantity, "value", Scalar::Float(metres));
-            tree.insert(quantity, "unit", unit);
-            tree.insert(node, key, quantity);
+    pub(super) fn write(self, tree: &mut Tree, standard: Standard) -> NodeId {
+        let (node, unit) = (tree.add_mapping(), tree.add_scalar(Scalar::Str("m")));
+        for (key, metres) in AXES.into_iter().zip(self.geocentric()) {
+            insert_scalar(tree, node, key, Scalar::Float(metres));
         }
+        tree.set_tag(unit, standard.tag("unit").as_deref());
+        tree.insert(node, "unit", unit);
+        give_each_its_unit(tree, node, standard);
         node
+    }
+}
+
+/// Gives the location of the time at `node` the form that `standard` asks for.
+pub(crate) fn suit_location(tree: &mut Tree, node: NodeId, standard: Standard) {
+    if let Some(location) = tree.get(node, "location") {
+        give_each_its_unit(tree, location, standard);
+    }
+}
+
+/// Standard 1.0.0 has three numbers and one unit, where later ones have three quantities.
+fn give_each_its_unit(tree: &mut Tree, location: NodeId, standard: Standard) {
+    let Some(tag) = standard.tag("quantity") else { return };
+    let number = |key| tree.get(location, key).filter(|&node| tree.text(node).is_some());
+    let [Some(x), Some(y), Some(z)] = AXES.map(number) else { return };
+    let unit = tree.remove(location, "unit").unwrap_or_else(|| tree.add_scalar(Scalar::Str("m")));
+    tree.set_tag(unit, standard.tag("unit").as_deref());
+    for (key, value) in AXES.into_iter().zip([x, y, z]) {
+        let (quantity, unit) = (tree.add_mapping(), tree.copy(unit));
+        tree.set_tag(quantity, Some(&tag));
+        tree.insert(location, key, quantity);
+        tree.insert(quantity, "value", value);
+        tree.insert(quantity, "unit", unit);
     }
 }

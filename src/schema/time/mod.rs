@@ -8,12 +8,15 @@ use std::ffi::CStr;
 
 use chrono::NaiveDateTime;
 pub use location::Location;
+pub(crate) use location::suit_location;
 pub use scale::Scale;
 use strum::VariantArray;
 
-use super::{TAG_PREFIX, Warnings, insert_scalar, invalid, required, text};
+use super::{Standard, Warnings, insert_scalar, invalid, required, text};
+use crate::Result;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
-use crate::{Result, version};
+
+const ISO_LAYOUT: &str = "%Y-%m-%dT%H:%M:%S%.f";
 
 /// How the text of a time is to be read. C numbers the formats as they are numbered here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
@@ -80,6 +83,13 @@ impl Format {
 
     fn named(name: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|format| format.name() == name)
+    }
+
+    /// Whether a number in this format may be written under `standard`.
+    fn is_in(self, standard: Standard) -> bool {
+        let is_new =
+            matches!(self, Self::Utime | Self::TaiSeconds | Self::GalexSec | Self::UnixTai);
+        !is_new || standard == Standard::LATEST
     }
 
     /// The format that the start of `text` gives away. That of a number never does.
@@ -172,12 +182,18 @@ impl Time {
         Ok(time)
     }
 
-    /// Makes a tagged node for a file that follows version `standard`.
-    pub fn write(&self, tree: &mut Tree, standard: &str) -> Result<NodeId> {
+    /// Makes a tagged node for a file that follows `standard`.
+    pub fn write(&self, tree: &mut Tree, standard: Standard) -> Result<NodeId> {
+        if !self.format.is_in(standard) && Format::guess(&self.value).is_none() {
+            // The date says the same, and `base_format` leads a reader back to the number.
+            let scale = self.scale.unwrap_or(calendar::own_scale(self.format));
+            let value = self.calendar()?.format(ISO_LAYOUT).to_string();
+            return Self { value, scale: Some(scale), ..*self }.write(tree, standard);
+        }
         let is_plot_number =
             self.format == Format::PlotDate && Format::guess(&self.value).is_none();
         let value = match is_plot_number {
-            true => &self.calendar()?.format("%Y-%m-%dT%H:%M:%S%.f").to_string(),
+            true => &self.calendar()?.format(ISO_LAYOUT).to_string(),
             false => &self.value,
         };
         let stated = self.format.lettered(value).unwrap_or(self.format);
@@ -191,12 +207,8 @@ impl Time {
         .filter(|&format| format < Format::ByearStr);
         let base_format = self.base_format.or(Some(stated)).filter(|&base| Some(base) != format);
 
-        let is_old = version::is_before(standard, [1, 6, 0])
-            && format.is_none_or(|format| format <= Format::Unix || format == Format::CxcSec);
-        let (time_version, quantity_version) =
-            if is_old { ("1.1.0", "1.1.0") } else { ("1.4.0", "1.3.0") };
         let node = tree.add_mapping();
-        tree.set_tag(node, Some(&format!("{TAG_PREFIX}time/time-{time_version}")));
+        tree.set_tag(node, standard.tag("time").as_deref());
         let value = add_value(tree, value);
         tree.insert(node, "value", value);
         let names = [
@@ -208,7 +220,7 @@ impl Time {
             insert_scalar(tree, node, key, Scalar::Str(name));
         }
         if let Some(location) = self.location {
-            let location = location.write(tree, quantity_version);
+            let location = location.write(tree, standard);
             tree.insert(node, "location", location);
         }
         Ok(node)
@@ -226,6 +238,13 @@ impl Time {
             false => tree.add_plain(&utc.format("%Y-%m-%d %H:%M:%S%.f+00:00").to_string()),
         })
     }
+}
+
+/// Whether the time at `node` needs nothing that the tag of `standard` lacks.
+pub(crate) fn can_retag(tree: &Tree, node: NodeId, standard: Standard) -> bool {
+    let format = tree.get(node, "format").and_then(|name| Format::named(tree.text(name)?));
+    format.is_none_or(|format| format.is_in(standard))
+        && (tree.get(node, "location").is_none() || standard.tag("quantity").is_some())
 }
 
 /// The schema wants numbers unquoted. One keeps its digits if all readers agree on their meaning.
