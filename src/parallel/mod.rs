@@ -53,10 +53,18 @@ pub fn for_each<I>(items: I, work: impl Fn(I::Item) -> Result<()> + Sync) -> Res
 where
     I: IntoIterator<IntoIter: Send>,
 {
-    let mut items = items.into_iter();
+    let items = items.into_iter();
     let most = items.size_hint().1.unwrap_or(usize::MAX);
-    let count = if most > 1 { threads().min(most) } else { 1 };
-    if count == 1 {
+    for_each_among(if most > 1 { threads().min(most) } else { 1 }, items, work)
+}
+
+/// As [`for_each`], with `count` threads however few the cores: for work that mostly waits.
+pub(crate) fn for_each_among<I: Iterator + Send>(
+    count: usize,
+    mut items: I,
+    work: impl Fn(I::Item) -> Result<()> + Sync,
+) -> Result<()> {
+    if count <= 1 {
         return items.try_for_each(work);
     }
     let queue = Mutex::new(Ok(items));
