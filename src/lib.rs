@@ -28,6 +28,7 @@ pub mod event;
 pub mod file;
 pub mod fits;
 pub mod framing;
+pub mod interrupt;
 pub mod log;
 pub mod ndarray;
 pub mod parallel;

@@ -7,7 +7,7 @@ use std::thread;
 
 use super::{at_most, threads};
 use crate::Result;
-use crate::sys::with_threads;
+use crate::interrupt::{self, with_threads};
 
 /// Runs `work` on every item, and `take` on each result: in order, and on the calling thread.
 ///
@@ -20,6 +20,7 @@ pub fn in_order<I, T: Send>(
 where
     I: IntoIterator<IntoIter: Send, Item: Send>,
 {
+    let mut take = |result| interrupt::check().and_then(|()| take(result));
     let mut items = items.into_iter().fuse();
     let first: Vec<_> = items.by_ref().take(threads()).collect();
     let count = first.len();

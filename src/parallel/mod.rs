@@ -12,7 +12,7 @@ use std::thread;
 pub use in_order::in_order;
 
 use crate::Result;
-use crate::sys::with_threads;
+use crate::interrupt::{self, with_threads};
 
 thread_local! {
 
@@ -64,6 +64,7 @@ pub(crate) fn for_each_among<I: Iterator + Send>(
     mut items: I,
     work: impl Fn(I::Item) -> Result<()> + Sync,
 ) -> Result<()> {
+    let work = |item| interrupt::check().and_then(|()| work(item));
     if count <= 1 {
         return items.try_for_each(work);
     }
@@ -71,7 +72,7 @@ pub(crate) fn for_each_among<I: Iterator + Send>(
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
     let next = || lock().as_mut().ok()?.next();
     let drain = || {
-        if let Err(error) = at_most(1, || std::iter::from_fn(next).try_for_each(&work)) {
+        if let Err(error) = at_most(1, || std::iter::from_fn(next).try_for_each(work)) {
             *lock() = Err(error);
         }
     };
