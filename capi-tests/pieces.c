@@ -98,9 +98,9 @@ static void start_stream(void) {
     CHECK_HAS(asdf_error(NULL), "not a streamed array");
 
     asdfx_stream_t *stream = asdfx_stream_open("out.asdf", "rows");
-    OK(asdf_write_to_file(file = open_path("out.asdf", "r"), "out.asdf"));
+    FAILS(asdf_write_to_file(file = open_path("out.asdf", "r"), "out.asdf"), "appending");
     asdf_close(file);
-    FAILS(asdfx_stream_close(stream), "replaced");
+    OK(asdfx_stream_close(stream));
 }
 
 /* Adds the rows 0 1 2 and 3 4 5, around some that fail. */

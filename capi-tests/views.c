@@ -84,6 +84,44 @@ typedef struct {
     int64_t x;
 } star_t;
 
+static void padded_structs(asdf_file_t *file) {
+    typedef struct {
+        char name[4];
+        double flux;
+        int32_t id;
+    } row_t;
+    const uint64_t three = 3;
+    const asdf_datatype_t fields[] = {
+        {.name = "id", .type = ASDF_DATATYPE_INT16, .byteorder = ASDF_BYTEORDER_BIG},
+        {.name = "name", .type = ASDF_DATATYPE_ASCII, .size = 3},
+        {.name = "flux", .type = ASDF_DATATYPE_FLOAT32, .byteorder = ASDF_BYTEORDER_LITTLE},
+    };
+    asdf_ndarray_t table = described(ASDF_DATATYPE_STRUCTURED, 1, &three);
+    table.datatype.fields = fields;
+    table.datatype.nfields = 3;
+    asdfx_member_t members[] = {
+        ASDFX_MEMBER(row_t, name, ASDF_DATATYPE_SOURCE),
+        ASDFX_MEMBER(row_t, flux, ASDF_DATATYPE_FLOAT64),
+        ASDFX_MEMBER(row_t, id, ASDF_DATATYPE_INT32),
+    };
+    row_t rows[3] = {{"abc", 1, 258}, {{'d', 0, 'x', 'x'}, -2, -1}, {"", 0, 1 << 20}};
+    INVALID(asdfx_ndarray_borrow(&table, rows, sizeof rows), "asdfx_ndarray_write_records");
+#define WRITE(array, first, count) \
+    asdfx_ndarray_write_records(array, first, count, members, 3, sizeof *rows, rows + first)
+    CHECK_EQ(WRITE(&table, 2, 1), ASDF_NDARRAY_ERR_OVERFLOW);
+    OK(WRITE(&table, 0, 2));
+    CHECK_EQ(WRITE(&table, 2, 2), ASDF_NDARRAY_ERR_OUT_OF_BOUNDS);
+    rows[0].name[3] = '!';
+    INVALID(WRITE(&table, 0, 1), "name: a string of 4 bytes does not fit in 3");
+    const char packed[] = "\1\2abc\0\0\x80\x3f\xff\xff" "d\0\0\0\0\0\xc0\x7f\xff\0\0\0\0\0\0\0";
+    CHECK(!memcmp(asdf_ndarray_data(&table, NULL), packed, 27));
+    asdf_ndarray_data_dealloc(&table);
+
+    asdf_ndarray_t *read = array_at(file, "table");
+    INVALID(WRITE(read, 1, 1), "not its own");
+    asdf_ndarray_destroy(read);
+}
+
 static void records(asdf_file_t *file) {
     asdf_ndarray_t *table = array_at(file, "table"), *flux, *id;
     asdfx_member_t members[] = {
@@ -184,6 +222,7 @@ int main(void) {
     OK(asdfx_check_unchanged(file));
     views(file);
     records(file);
+    padded_structs(file);
     masks(file);
     flat_lists(file);
 

@@ -140,7 +140,7 @@ typedef struct {
 typedef struct {
     /// The field's name; `outer/inner` for a field of a field.
     const char *name;
-    /// The numeric type to convert to, or `ASDF_DATATYPE_SOURCE` for the field's own.
+    /// The member's numeric type, or `ASDF_DATATYPE_SOURCE` for the field's own.
     asdf_scalar_datatype_t type;
     /// The member's `offsetof`.
     size_t offset;
@@ -356,7 +356,7 @@ asdf_ndarray_err_t asdfx_ndarray_with_mask(asdf_ndarray_t *ndarray,
                                            asdf_ndarray_t **out);
 
 /// Makes the `size` bytes at `data` the array's data, without a copy. Its fields say how they are
-/// laid out. The bytes must last until the array, its views and each file that one of them was
+/// laid out; without `strides`, the elements must end where the bytes do. The bytes must last until the array, its views and each file that one of them was
 /// set in are released. `asdf_ndarray_data_dealloc` releases the struct's hold on them.
 ASDF_EXPORT
 asdf_ndarray_err_t asdfx_ndarray_borrow(asdf_ndarray_t *ndarray,
@@ -428,6 +428,22 @@ asdf_ndarray_err_t asdfx_ndarray_read_records(asdf_ndarray_t *ndarray,
                                               size_t member_count,
                                               size_t struct_size,
                                               void *dst);
+
+/// Fills `count` rows from row `first` on from the structs at `src`, each `struct_size` bytes.
+/// Use it for any struct with padding, since records are packed.
+///
+/// The rows go into the array's own buffer, which is made as by `asdf_ndarray_data_alloc` if it has
+/// no data yet. An array that was read from a file, borrowed or set is refused. Fields that `members`
+/// does not name stay as they are. A string ends at its first NUL, and is refused if it does not fit.
+/// A number that does not fit is clamped, and the result is `ASDF_NDARRAY_ERR_OVERFLOW`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_write_records(asdf_ndarray_t *ndarray,
+                                               uint64_t first,
+                                               uint64_t count,
+                                               const asdfx_member_t *members,
+                                               size_t member_count,
+                                               size_t struct_size,
+                                               const void *src);
 
 /// Sets `path` to a streamed array with no rows. `row` gives the type, shape and byte order of
 /// each row, and stays the caller's; with no axes, a row is one element. Write the file, and then

@@ -349,6 +349,7 @@ ASDF_EXPORT int asdf_write_to_fp(asdf_file_t *file, FILE *fp);
 /// Writes the file to memory.
 ///
 /// If `*buf` is NULL, it receives a buffer that the caller frees, and `*size` the file's length.
+/// A NUL follows the file there, which `*size` does not count.
 /// Otherwise `*size` is the room at `*buf`; what the file leaves of it is zeroed.
 ///
 /// Returns 0, or -1 with the file's error set, as when the room is too small.

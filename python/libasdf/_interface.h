@@ -1155,6 +1155,13 @@ asdf_ndarray_err_t asdfx_ndarray_read_records(asdf_ndarray_t *ndarray,
                                               size_t member_count,
                                               size_t struct_size,
                                               void *dst);
+asdf_ndarray_err_t asdfx_ndarray_write_records(asdf_ndarray_t *ndarray,
+                                               uint64_t first,
+                                               uint64_t count,
+                                               const asdfx_member_t *members,
+                                               size_t member_count,
+                                               size_t struct_size,
+                                               const void *src);
 asdf_value_err_t asdfx_set_streamed(asdf_file_t *file,
                                     const char *path,
                                     asdf_ndarray_t *row);

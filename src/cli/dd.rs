@@ -11,6 +11,7 @@ use asdf::{File, Progress, Result, sys};
 
 use super::progress;
 use super::streams::{self, about, refusal};
+use super::target::{Format, Overwrite};
 
 /// Large enough to make system calls cheap, and small enough for their pages to stay in cache.
 const CHUNK: usize = 1 << 20;
@@ -41,6 +42,8 @@ pub struct Args {
     /// Has no effect: a block is always decompressed as it is written
     #[arg(long)]
     no_lazy_decompression: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Args {
@@ -48,7 +51,8 @@ impl Args {
         let file = streams::open(&self.input)?;
         streams::expect_apart(&self.input, &self.output)?;
         let block = self.choose(&file).map_err(about(&self.input))?;
-        streams::write_binary(&self.output, |sink| {
+        let target = self.overwrite.allow(&self.output, Format::Unknown)?;
+        streams::write_binary(target, |sink| {
             if streams::is_standard(&self.output) {
                 progress::while_printing("copying", |progress| self.copy(&block, sink, progress))
             } else {

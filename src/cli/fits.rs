@@ -8,6 +8,7 @@ use asdf::storage::Sink;
 use asdf::{Error, ErrorKind, Progress, Result};
 
 use super::streams::{self, about, or_device};
+use super::target::{Format, Overwrite};
 use super::{complain, progress};
 
 /// Convert a FITS file to ASDF
@@ -20,6 +21,8 @@ pub struct FromArgs {
     input: PathBuf,
     /// The ASDF file to write
     output: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 /// Convert an ASDF file to FITS
@@ -35,22 +38,24 @@ pub struct ToArgs {
     /// Export only the array at this path
     #[arg(long)]
     path: Option<String>,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl FromArgs {
     pub fn run(self) -> Result<ExitCode> {
         let input =
             Input::open(or_device(&self.input, "/dev/stdin")).map_err(about(&self.input))?;
-        convert(&self.input, &self.output, |sink, observer| fits::import(&input, sink, observer))
+        let output = (&*self.output, Format::Asdf, &self.overwrite);
+        convert(&self.input, output, |sink, observer| fits::import(&input, sink, observer))
     }
 }
 
 impl ToArgs {
     pub fn run(self) -> Result<ExitCode> {
         let (file, path) = (streams::open(&self.input)?, self.path.as_deref());
-        convert(&self.input, &self.output, |sink, observer| {
-            fits::export(&file, path, sink, observer)
-        })
+        let output = (&*self.output, Format::Fits, &self.overwrite);
+        convert(&self.input, output, |sink, observer| fits::export(&file, path, sink, observer))
     }
 }
 
@@ -73,10 +78,11 @@ impl Observer for Report<'_> {
 /// Puts what `write` makes of `input` at `output`, all or nothing.
 fn convert(
     input: &Path,
-    output: &Path,
+    (output, format, overwrite): (&Path, Format, &Overwrite),
     write: impl FnOnce(&mut dyn Sink, &mut dyn Observer) -> Result<()>,
 ) -> Result<ExitCode> {
     streams::expect_apart(input, output)?;
+    let target = overwrite.allow(output, format)?;
     asdf::sys::keep_freed_buffers();
     let locate = |error: Error| match error.kind() {
         ErrorKind::System(_) => {
@@ -85,7 +91,7 @@ fn convert(
         _ => about(input)(error),
     };
     let mut notes = Vec::new();
-    streams::write_binary(output, |sink| {
+    streams::write_binary(target, |sink| {
         progress::during("converting", |progress| {
             write(sink, &mut Report { progress, notes: &mut notes })
         })

@@ -16,6 +16,7 @@ mod search;
 mod set;
 mod streams;
 mod summary;
+mod target;
 mod verify;
 
 use std::io::Write;

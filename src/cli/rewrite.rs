@@ -8,6 +8,7 @@ use asdf::{Codec, Result};
 
 use super::progress;
 use super::streams::{self, about};
+use super::target::{Format, Overwrite};
 
 /// Write a file again, storing its arrays another way
 ///
@@ -34,6 +35,8 @@ pub struct Args {
     /// Decode blocks even if their checksums are wrong
     #[arg(long)]
     ignore_checksums: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -65,9 +68,10 @@ impl Args {
             ignore_checksums: self.ignore_checksums,
         };
         let mut file = streams::open(&self.input)?;
+        let target = self.overwrite.allow(&self.output, Format::Asdf)?;
         progress::during("checking", |progress| file.repack(&options, progress))
             .map_err(about(&self.input))?;
-        streams::save(&mut file, &self.output)?;
+        streams::save(&mut file, target)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -8,7 +8,7 @@ use asdf::schema::ndarray::{STORAGE_KEYS, describes_array};
 use asdf::tree::{Kind, NodeId, Tree, split_path};
 use asdf::{File, Result, Scalar};
 
-use super::streams::{self, about, refusal};
+use super::streams::{self, refusal};
 
 /// Put a value into the tree of a file
 ///
@@ -33,11 +33,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let mut file = streams::open(&self.file)?;
         let hint = |error| refusal(format_args!("VALUE: {error} (--string takes it literally)"));
         let value = (!self.string).then(|| parse(&self.value)).transpose().map_err(hint)?;
-        self.change(&mut file, value).map_err(about(&self.file))?;
-        streams::save(&mut file, &self.file)?;
+        streams::edit(&self.file, |file| self.change(file, value))?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -6,12 +6,13 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use asdf::file::{Replacement, Source};
+use asdf::file::{Replacement, Source, Turn};
 use asdf::storage::{FileSink, Sink};
 use asdf::{Error, ErrorKind, File, Result};
 use rustix::fs::{OFlags, fcntl_getfl};
 
 use super::progress;
+use super::target::Target;
 
 /// A compressed block that decodes to more than this is held in a temporary file.
 const LARGEST_IN_MEMORY: u64 = 128 << 20;
@@ -48,9 +49,21 @@ pub fn open(path: &Path) -> Result<File> {
 }
 
 /// Writes an ASDF file, all or nothing.
-pub fn save(file: &mut File, path: &Path) -> Result<()> {
+pub fn save(file: &mut File, target: Target) -> Result<()> {
+    save_at(file, target.path())
+}
+
+/// Opens, changes and saves an ASDF file. Commands that do so to one file take turns.
+pub fn edit(path: &Path, change: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    let _turn = (!is_standard(path)).then(|| Turn::wait(path)).transpose()?;
+    let mut file = open(path)?;
+    change(&mut file).map_err(about(path))?;
+    save_at(&mut file, path)
+}
+
+fn save_at(file: &mut File, path: &Path) -> Result<()> {
     if is_standard(path) {
-        return write_binary(path, |sink| file.write_to(sink));
+        return write_at(path, |sink| file.write_to(sink));
     }
     progress::during("writing", |progress| file.save_reporting(path, progress))
 }
@@ -84,9 +97,13 @@ fn output() -> Result<fs::File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
-/// Lends `write` the output at `path`, which is replaced all or nothing. Standard output is written
+/// Lends `write` the output, which is replaced all or nothing. Standard output is written
 /// from where it stands. A terminal is refused, since a file's bytes could drive it.
-pub fn write_binary(path: &Path, write: impl FnOnce(&mut dyn Sink) -> Result<()>) -> Result<()> {
+pub fn write_binary(target: Target, write: impl FnOnce(&mut dyn Sink) -> Result<()>) -> Result<()> {
+    write_at(target.path(), write)
+}
+
+fn write_at(path: &Path, write: impl FnOnce(&mut dyn Sink) -> Result<()>) -> Result<()> {
     let fill = |sink: &mut FileSink| {
         if sink.flush()?.is_terminal() {
             return Err(refusal("binary data is not written to a terminal; redirect or pipe it"));
@@ -96,7 +113,7 @@ pub fn write_binary(path: &Path, write: impl FnOnce(&mut dyn Sink) -> Result<()>
     if is_standard(path) {
         let mut sink = standard_sink()?;
         fill(&mut sink)?;
-        return sink.flush().map(drop);
+        return sink.finish().map(drop);
     }
     let mut replacement = Replacement::begin(path, None).map_err(about(path))?;
     fill(replacement.sink())?;
@@ -119,6 +136,7 @@ pub fn print<T>(write: impl FnOnce(&mut Out) -> Result<T>) -> Result<T> {
     let mut out = BufWriter::with_capacity(64 << 10, output()?);
     let value = write(&mut out)?;
     out.flush()?;
+    asdf::sys::check_closing(out.get_ref())?;
     Ok(value)
 }
 

@@ -14,6 +14,7 @@ mod standard;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod write;
 
 use std::path::Path;
@@ -25,6 +26,8 @@ pub use repack::{Arrays, MAX_INLINED_VALUES, Repack};
 pub use save::Replacement;
 pub use source::Source;
 pub use stream::Appender;
+pub use turns::Turn;
+pub(crate) use turns::expect_no_appender;
 pub use write::{EmptyTree, WriteOptions};
 
 use crate::block::DecodeLimits;

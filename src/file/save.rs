@@ -11,8 +11,9 @@ use rustix::fs::{AtFlags, CWD, PROC_SUPER_MAGIC, XattrFlags};
 use tempfile::TempPath;
 
 use super::Source;
-use crate::Result;
+use super::turns::{Locked, REPLACING, expect_no_appender};
 use crate::storage::FileSink;
+use crate::{Error, ErrorKind, Result, sys};
 
 /// Output that takes the place of a path's file only at [`Replacement::commit`].
 ///
@@ -34,7 +35,7 @@ struct Pending {
 
 impl Replacement {
     /// Starts to replace or create `path`, following symbolic links. `source` is what is being
-    /// read meanwhile.
+    /// read meanwhile. It fails, here or at the commit, if rows are being appended to the file.
     pub fn begin(path: &Path, source: Option<&Source>) -> Result<Self> {
         // Opening it shows that we may write it, which a rename would not ask.
         let old = match fs::OpenOptions::new().write(true).open(path) {
@@ -43,10 +44,14 @@ impl Replacement {
         };
         let is_special =
             old.as_ref().map(fs::File::metadata).transpose()?.is_some_and(|old| !old.is_file());
+        old.as_ref().filter(|_| !is_special).map_or(Ok(()), expect_no_appender)?;
         let (target, old) = match (follow_links(path).filter(|_| !is_special), old) {
             (None, Some(old)) => return Self::direct(old, source),
             (target, old) => (target.unwrap_or_else(|| path.into()), old),
         };
+        if old.as_ref().is_some_and(sys::is_mount_point) {
+            return Err(mounted());
+        }
         let mut options = fs::OpenOptions::new();
         // The old file's permissions may be narrower than the default.
         options.read(true).write(true).mode(if old.is_some() { 0o600 } else { 0o666 });
@@ -77,24 +82,55 @@ impl Replacement {
         &mut self.sink
     }
 
-    /// Puts the new contents in place. If they replace a file, they are on disk first.
+    /// Puts the new contents in place. If they replace a file, they are on disk first, and so is
+    /// the change of name when this returns.
     pub fn commit(mut self) -> Result<()> {
-        let file = self.sink.flush()?;
+        let file = self.sink.finish()?;
         let Some(Pending { target, old, name }) = self.pending else { return Ok(()) };
         if let Some(old) = &old {
             copy_attributes(old, file)?;
-            file.sync_all()?;
+            sync(file)?;
         }
         let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
         let link = |name: &Path| {
             Ok(rustix::fs::linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
         };
-        // A link cannot replace anything, so where it succeeds no rename is needed.
-        if old.is_none() && name.is_none() && link(&target).is_ok() {
+        let written = file.metadata()?;
+        // A link cannot replace anything, so where it succeeds no rename is needed. But programs
+        // that watch the folder wait for a rename, or for a writer to close the name.
+        let may_reopen = written.mode() & 0o200 != 0;
+        if old.is_none() && name.is_none() && may_reopen && link(&target).is_ok() {
+            drop(fs::File::options().write(true).custom_flags(libc::O_NONBLOCK).open(&target));
             return Ok(());
         }
+        let present = Locked::at(&target, REPLACING)?;
         let name = name.map_or_else(|| beside(&target, link).map(|((), name)| name), Ok)?;
-        Ok(name.persist(&target).map_err(|failure| failure.error)?)
+        name.persist(&target).map_err(|failure| match failure.error.raw_os_error() {
+            Some(libc::EBUSY) => mounted(),
+            _ => failure.error.into(),
+        })?;
+        let has_replaced = present.map(drop).is_some();
+        // A folder that we may write but not read cannot be synced.
+        if has_replaced && let Ok(folder) = fs::File::open(folder(&target)) {
+            sync(&folder)
+                .map_err(|error| error.at("it was replaced, but its folder is not synced"))?;
+        }
+        Ok(())
+    }
+}
+
+fn mounted() -> Error {
+    ErrorKind::System(libc::EBUSY).because(
+        "the file is a mount point, as one that is bind-mounted into a container is, and cannot be \
+         replaced; mount its folder instead, or save to another path",
+    )
+}
+
+/// Waits until `file` is on disk, if its file system can tell.
+fn sync(file: &fs::File) -> Result<()> {
+    match file.sync_all() {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOTSUP)) => Ok(()),
+        outcome => Ok(outcome?),
     }
 }
 
@@ -128,10 +164,12 @@ pub(super) fn follow_links(path: &Path) -> Option<PathBuf> {
     Some(path)
 }
 
-/// Copies the permissions; and the owner and extended attributes (ACLs too) as far as we may.
+/// Copies the permissions, the owner and extended attributes (ACLs too), as far as we may.
 fn copy_attributes(old: &fs::File, new: &fs::File) -> Result<()> {
     const LARGEST_ATTRIBUTE: usize = 64 << 10;
     let metadata = old.metadata()?;
+    // The folder's default ACL has given it one, which could let in more users.
+    let _ = rustix::fs::fremovexattr(new, "system.posix_acl_access");
     let _ = fchown(new, None, Some(metadata.gid()));
     let _ = fchown(new, Some(metadata.uid()), None);
     let (mut names, mut value) = (vec![0; LARGEST_ATTRIBUTE], vec![0; LARGEST_ATTRIBUTE]);
@@ -141,5 +179,7 @@ fn copy_attributes(old: &fs::File, new: &fs::File) -> Result<()> {
             let _ = rustix::fs::fsetxattr(new, name, &value[..size], XattrFlags::empty());
         }
     }
-    Ok(new.set_permissions(metadata.permissions())?)
+    // A mount that refuses this, such as FAT or SMB, gives all its files the same ones.
+    let _ = new.set_permissions(metadata.permissions());
+    Ok(())
 }

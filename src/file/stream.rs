@@ -5,12 +5,13 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::turns::{APPENDING, Locked, REPLACING};
 use super::{File, Source};
 use crate::block::{Block, Header};
 use crate::ndarray::{ByteOrder, Form};
 use crate::schema::ndarray::is_open_ended;
 use crate::tree::Scalar;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, sys};
 
 /// Rows whose bytes must be swapped are copied in pieces of about this size.
 const SWAP_PIECE: u64 = 1 << 20;
@@ -41,7 +42,8 @@ impl File {
     }
 }
 
-/// Adds rows to the streamed array of a file on disk. Only one may be open on a file at a time.
+/// Adds rows to the streamed array of a file on disk. While it is open, another appender and a
+/// save onto the file fail.
 #[derive(Debug)]
 pub struct Appender {
     file: fs::File,
@@ -64,12 +66,11 @@ impl Appender {
 
     fn open_at(path: &Path, name: &str) -> Result<Self> {
         let refuse = |cause| ErrorKind::InvalidArgument.because(format_args!("{name:?} {cause}"));
+        // No save can replace the file between its opening and the lock that keeps saves away.
+        let turn = Locked::at(path, REPLACING)?;
         let file = fs::File::options().read(true).write(true).open(path)?;
-        // File systems that have no locks can still be written.
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            let cause = "another writer is appending to the file";
-            return Err(ErrorKind::System(libc::EWOULDBLOCK).because(cause));
-        }
+        APPENDING.take(&file);
+        drop(turn);
         let source = Source::from_regular_file(&file, 0)?;
         let parsed = File::from_source(source.ok_or_else(|| refuse("is not in a regular file"))?);
         let (array, node) = (parsed.array(name)?, parsed.node(name)?);
@@ -109,7 +110,8 @@ impl Appender {
         let (size, row_size) = (rows.len() as u64, self.row.packed_size());
         let end = self.start + self.rows * row_size;
         let outcome = if size % row_size == 0 {
-            self.write_at(rows, end).inspect_err(|_| drop(self.file.set_len(end)))
+            let written = self.write_at(rows, end).and_then(|()| self.expect_linked());
+            written.inspect_err(|_| drop(self.file.set_len(end)))
         } else {
             let cause = format_args!("{size} bytes are not whole rows of {row_size}");
             Err(ErrorKind::InvalidArgument.because(cause))
@@ -135,13 +137,19 @@ impl Appender {
         Ok(())
     }
 
+    /// Other programs know nothing of our lock.
+    fn expect_linked(&self) -> Result<()> {
+        let cause = "the file was replaced or deleted while rows were appended to it";
+        let is_linked = self.file.metadata()?.nlink() > 0;
+        is_linked.then_some(()).ok_or_else(|| ErrorKind::System(libc::ESTALE).because(cause))
+    }
+
     /// Waits until the rows are on disk. Fails if the file was replaced or deleted meanwhile.
     pub fn finish(self) -> Result<()> {
         let finish = || {
             self.file.sync_data()?;
-            let cause = "the file was replaced or deleted while rows were appended to it";
-            let is_linked = self.file.metadata()?.nlink() > 0;
-            is_linked.then_some(()).ok_or_else(|| ErrorKind::System(libc::ESTALE).because(cause))
+            sys::check_closing(&self.file)?;
+            self.expect_linked()
         };
         finish().map_err(|error| error.at(self.path.display()))
     }

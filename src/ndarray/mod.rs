@@ -8,6 +8,7 @@ mod gather;
 mod layout;
 mod mask;
 mod order;
+mod pack;
 mod read;
 mod records;
 mod region;

@@ -6,7 +6,7 @@ use super::{Array, Datatype, Fit, Number, Slice, element_count};
 use crate::{ErrorKind, Result, parallel};
 
 /// The rows that are taken apart at a time stay in the second-level cache.
-const BATCH_BYTES: usize = 128 << 10;
+pub(super) const BATCH_BYTES: usize = 128 << 10;
 /// A thread gets this many batches at a time.
 const BATCHES_PER_SHARE: usize = 8;
 
@@ -15,7 +15,7 @@ const BATCHES_PER_SHARE: usize = 8;
 pub struct Member<'a> {
     /// The field's name; `outer/inner` for a field of a field.
     pub name: &'a str,
-    /// The type to convert to; `None` for the field's own.
+    /// The member's type; `None` for the field's own.
     pub number: Option<Number>,
     /// Bytes from the start of the struct.
     pub offset: usize,
@@ -72,12 +72,21 @@ impl Array {
     }
 
     fn column<'a>(&self, member: &'a Member, struct_size: usize) -> Result<Column<'a>> {
+        let (view, size) = self.field_of(member, struct_size)?;
+        view.reader()?.all(member.number)?;
+        Ok(Column { member, view, size })
+    }
+
+    /// The view of the field that `member` names, and the bytes that it comes to in a struct.
+    pub(super) fn field_of(&self, member: &Member, struct_size: usize) -> Result<(Self, usize)> {
         let whole = self.under(self.form.clone());
         let view = whole
             .field(member.name)
             .or_else(|_| member.name.split('/').try_fold(whole, |view, name| view.field(name)))?;
-        view.reader()?.all(member.number)?;
         let (datatype, within) = (&view.form.datatype, &view.form.shape[self.form.shape.len()..]);
+        if member.number.is_some() && !matches!(datatype, Datatype::Number(_)) {
+            return Err(ErrorKind::Conversion.because("the field does not hold numbers"));
+        }
         let each = member.number.map_or(datatype.size(), |number| number.size() as u64);
         let size = element_count(within).saturating_mul(each) as usize;
         let is_string =
@@ -87,7 +96,7 @@ impl Array {
         } else if member.offset.saturating_add(member.size) > struct_size {
             format!("the member does not lie within a struct of {struct_size} bytes")
         } else {
-            return Ok(Column { member, view, size });
+            return Ok((view, size));
         };
         Err(ErrorKind::InvalidArgument.because(cause))
     }
@@ -121,7 +130,7 @@ impl Column<'_> {
 }
 
 #[inline(always)]
-fn spread(size: usize, packed: &[u8], stride: usize, out: &mut [u8]) {
+pub(super) fn spread(size: usize, packed: &[u8], stride: usize, out: &mut [u8]) {
     for (value, member) in packed.chunks_exact(size).zip(out.chunks_mut(stride)) {
         member[..size].copy_from_slice(value);
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 
 use crate::progress::Meter;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, sys};
 
 /// The destination of a write. Offsets count from the first byte written.
 pub trait Sink {
@@ -86,6 +86,13 @@ impl FileSink {
         self.out.flush()?;
         Ok(self.out.get_ref())
     }
+
+    /// As [`FileSink::flush`], at the end: it also reports what shows only when a file is closed.
+    pub fn finish(&mut self) -> Result<&fs::File> {
+        let file = self.flush()?;
+        sys::check_closing(file)?;
+        Ok(file)
+    }
 }
 
 impl Sink for FileSink {
@@ -129,6 +136,10 @@ impl Sink for Watched<'_> {
 
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.sink.patch(offset, bytes)
+    }
+
+    fn ends_with_output(&self) -> bool {
+        self.sink.ends_with_output()
     }
 
     fn reserve(&mut self, additional: u64) {

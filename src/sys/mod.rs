@@ -4,6 +4,7 @@
 mod cache;
 mod cpu;
 mod direct;
+mod files;
 mod fill_once;
 mod hints;
 mod mapping;
@@ -13,6 +14,8 @@ mod threads;
 pub use cache::{can_see_cache, will_need};
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
+pub use files::check_closing;
+pub(crate) use files::{ByteLock, allocate, copy_range, is_mount_point};
 pub use fill_once::FillOnce;
 pub(crate) use hints::HUGE_PAGE;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::arrays::{reported, room, with_array};
 use crate::capi::core::ndarray::private::Private;
-use crate::capi::core::ndarray::read::target;
+use crate::capi::core::ndarray::read::{invalid, target};
 use crate::capi::diagnostics::zero_or_failure;
 use crate::capi::heap;
 use crate::capi::pointers::{Out, Ref, null_argument, put};
@@ -13,7 +13,7 @@ use crate::capi::types::*;
 use crate::ndarray::{Array, Fit};
 
 /// Makes the `size` bytes at `data` the array's data, without a copy. Its fields say how they are
-/// laid out. The bytes must last until the array, its views and each file that one of them was
+/// laid out; without `strides`, the elements must end where the bytes do. The bytes must last until the array, its views and each file that one of them was
 /// set in are released. `asdf_ndarray_data_dealloc` releases the struct's hold on them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdfx_ndarray_borrow(
@@ -30,6 +30,15 @@ pub unsafe extern "C" fn asdfx_ndarray_borrow(
             heap::lent(start.ok_or_else(|| null_argument("data"))?, size),
         );
         array.reader()?.check()?;
+        let needed = array.form.offset.saturating_add(array.form.packed_size());
+        if array.form.strides.is_none() && needed != size as u64 {
+            let hint =
+                "; records are packed, so give padded structs to asdfx_ndarray_write_records";
+            let hint = if array.form.datatype.fields().is_empty() { "" } else { hint };
+            return Err(invalid(&format!(
+                "the array has {needed} bytes, but data has {size}{hint}"
+            )));
+        }
         let private = Private { choices: ndarray.choices(), ..Private::new(array, None) };
         ndarray.replace_reserved(private.into_word());
         Ok(Fit::InRange)

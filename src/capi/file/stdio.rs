@@ -38,9 +38,14 @@ impl Stream {
         Self { fp, file: file.zip(u64::try_from(start).ok()), written: 0 }
     }
 
+    /// The file behind the stream, if there is one.
+    pub fn file(&self) -> Option<&fs::File> {
+        self.file.as_ref().map(|(file, _)| &**file)
+    }
+
     /// The metadata of the file behind the stream, if there is one.
     pub fn metadata(&self) -> Option<fs::Metadata> {
-        self.file.as_ref()?.0.metadata().ok()
+        self.file()?.metadata().ok()
     }
 
     /// Ends the file behind the stream after what was written and flushed.

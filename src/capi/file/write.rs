@@ -11,7 +11,7 @@ use crate::capi::core::software::with_library;
 use crate::capi::diagnostics::zero_or_failure;
 use crate::capi::heap::Malloced;
 use crate::capi::pointers::{Ref, Text, null_argument};
-use crate::file::File;
+use crate::file::{File, expect_no_appender};
 use crate::storage::Sink;
 use crate::{ErrorKind, Result};
 
@@ -43,6 +43,7 @@ pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE)
         // SAFETY: C vouches for its stream.
         let mut stream =
             unsafe { Stream::new(NonNull::new(fp).ok_or_else(|| null_argument("fp"))?) };
+        stream.file().map_or(Ok(()), expect_no_appender)?;
         let target = stream.metadata();
         target.as_ref().map_or(Ok(()), |target| file.release(target))?;
         file.write_to(&mut stream)?;
@@ -55,6 +56,7 @@ pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE)
 /// Writes the file to memory.
 ///
 /// If `*buf` is NULL, it receives a buffer that the caller frees, and `*size` the file's length.
+/// A NUL follows the file there, which `*size` does not count.
 /// Otherwise `*size` is the room at `*buf`; what the file leaves of it is zeroed.
 ///
 /// Returns 0, or -1 with the file's error set, as when the room is too small.
@@ -70,7 +72,8 @@ pub unsafe extern "C" fn asdf_write_to_mem(
         if buf.is_null() {
             let mut sink = Memory { bytes: Malloced::new(0)?, length: 0 };
             file.write_to(&mut sink)?;
-            sink.bytes.resize(sink.length)?;
+            sink.bytes.resize(sink.length + 1)?;
+            sink.bytes.as_mut()[sink.length] = 0;
             if !size.is_null() {
                 // SAFETY: C vouches for the pointer.
                 unsafe { size.write(sink.length) };

@@ -11,6 +11,7 @@ use asdf::{ErrorKind, Result};
 use super::Input;
 use crate::cli::progress;
 use crate::cli::streams::{self, about};
+use crate::cli::target::{Format, Overwrite};
 
 /// Add a permuted copy, mipmaps, statistics and histograms to a file
 ///
@@ -39,6 +40,8 @@ pub struct BuildArgs {
     /// Leave out the histograms
     #[arg(long)]
     no_histograms: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 /// Compute a cube's derived data again and compare it with the file's
@@ -77,6 +80,7 @@ impl BuildArgs {
             histograms: !self.no_stats && !self.no_histograms,
         };
         let (file, options) = (streams::open(input)?, BuildOptions { parts, memory: *memory });
+        let output = self.overwrite.allow(output, Format::Asdf)?.path();
         progress::during("building", |progress| cube::build(file, path, output, options, progress))
             .map_err(|error| match error.kind() {
                 ErrorKind::System(_) => error,

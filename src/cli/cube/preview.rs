@@ -9,6 +9,7 @@ use asdf::ndarray::Number;
 
 use super::{Input, own_axes};
 use crate::cli::streams::{self, about};
+use crate::cli::target::{Format, Overwrite};
 
 /// Write a channel as a grey PNG, scaled between two percentiles
 ///
@@ -35,13 +36,16 @@ pub struct Args {
     /// The percentile that is white
     #[arg(long, value_name = "PERCENT", default_value_t = 99.5)]
     high: f64,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         streams::expect_apart(&self.cube.input, &self.output)?;
+        let target = self.overwrite.allow(&self.output, Format::Png)?;
         let png = self.cube.read(|cube| self.draw(cube))?;
-        streams::write_binary(&self.output, |sink| sink.write(&png).map_err(about(&self.output)))
+        streams::write_binary(target, |sink| sink.write(&png).map_err(about(&self.output)))
     }
 
     fn draw(&self, cube: &Cube) -> Result<Vec<u8>> {

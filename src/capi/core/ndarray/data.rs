@@ -22,7 +22,7 @@ use crate::log::Level;
 ///
 /// # Safety
 /// The struct's pointers are null or valid.
-unsafe fn own_buffer(ndarray: &mut asdf_ndarray_t) -> Result<Option<Arc<Buffer>>> {
+pub(crate) unsafe fn own_buffer(ndarray: &mut asdf_ndarray_t) -> Result<Option<Arc<Buffer>>> {
     // SAFETY: the caller's promise is the one needed.
     unsafe {
         let size = ndarray.packed_size();

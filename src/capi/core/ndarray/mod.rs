@@ -1,6 +1,6 @@
 //! `asdf/core/ndarray.h`: arrays.
 
-mod data;
+pub(crate) mod data;
 mod fields;
 mod object;
 pub(crate) mod private;
