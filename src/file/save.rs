@@ -13,7 +13,7 @@ use tempfile::TempPath;
 use super::Source;
 use super::turns::{Locked, REPLACING, expect_no_appender};
 use crate::storage::FileSink;
-use crate::{Error, ErrorKind, Result, sys};
+use crate::{Error, ErrorKind, Result, interrupt, sys};
 
 /// Output that takes the place of a path's file only at [`Replacement::commit`].
 ///
@@ -91,6 +91,7 @@ impl Replacement {
             copy_attributes(old, file)?;
             sync(file)?;
         }
+        interrupt::check_now()?;
         let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
         let link = |name: &Path| {
             Ok(rustix::fs::linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)

@@ -5,7 +5,10 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 
 use crate::progress::Meter;
-use crate::{ErrorKind, Result, sys};
+use crate::{ErrorKind, Result, interrupt, sys};
+
+/// One system call writes at most this much, so that the work can be interrupted.
+const LARGEST_WRITE: usize = 16 << 20;
 
 /// The destination of a write. Offsets count from the first byte written.
 pub trait Sink {
@@ -97,7 +100,10 @@ impl FileSink {
 
 impl Sink for FileSink {
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.out.write_all(bytes)?;
+        for piece in bytes.chunks(LARGEST_WRITE) {
+            interrupt::check()?;
+            self.out.write_all(piece)?;
+        }
         self.position += bytes.len() as u64;
         Ok(())
     }
