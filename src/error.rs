@@ -29,6 +29,10 @@ pub enum ErrorKind {
     UnknownCompression,
     /// Compressed bytes are damaged.
     Compression,
+    /// A block does not match its checksum.
+    Checksum,
+    /// The file or object was written while it was open.
+    Changed,
     /// The input is past one of the documented limits.
     OverLimit,
     /// Memory could not be had.
@@ -46,6 +50,11 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    /// Whether the bytes that were read are to blame, so that reading them again would not help.
+    pub(crate) fn is_fault_of_input(self) -> bool {
+        !matches!(self, Self::System(_) | Self::OutOfMemory | Self::Changed | Self::InvalidArgument)
+    }
+
     /// An error of this kind. The message names the cause and the place, in lower case.
     #[cold]
     pub fn because(self, message: impl fmt::Display) -> Error {

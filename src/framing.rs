@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter, memmem};
 
 use crate::block::{INDEX_HEADER, MAGIC};
+use crate::storage::Source;
 use crate::{Error, ErrorKind, Result, version};
 
 /// What some editors put before the text that they save.
@@ -26,6 +27,32 @@ pub struct Framing {
 }
 
 impl Framing {
+    /// As [`Framing::scan`]. Of a source that must be asked, it takes little more than the tree.
+    pub fn read(file: &Source) -> Result<Self> {
+        /// Enough to tell a line or a token that the end of the head has cut.
+        const MARGIN: usize = 32;
+        let mut size = if file.can_lend() { file.len() } else { 16 << 10 };
+        loop {
+            let outcome = file.slice(0..size).with_bytes(|head| {
+                let outcome = Self::scan(head);
+                let needs_more = || match &outcome {
+                    Ok(framing) => framing.blocks_from + MARGIN > head.len(),
+                    Err(error) => {
+                        error.kind() == ErrorKind::Truncated && memmem::find(head, MAGIC).is_none()
+                    }
+                };
+                if size < file.len() && needs_more() { Ok(None) } else { outcome.map(Some) }
+            })?;
+            match outcome {
+                Some(framing) => return Ok(framing),
+                None if size > 2 << 30 => {
+                    return Err(ErrorKind::OverLimit.because("the tree is larger than 2 GiB"));
+                }
+                None => size *= 4,
+            }
+        }
+    }
+
     /// Reads the header of `file` and finds the end of its tree.
     pub fn scan(file: &[u8]) -> Result<Self> {
         let (format_version, mut rest) = first_line(file)?;

@@ -51,8 +51,9 @@ impl Header {
         }
     }
 
-    /// Reads the header at the start of `bytes`, without looking at its magic.
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+    /// Reads the header at the start of `bytes`, without looking at its magic. The file has
+    /// `available` bytes from there on.
+    pub(super) fn parse(bytes: &[u8], available: u64) -> Result<Self> {
         let cut_off = || ErrorKind::Truncated.because("the file ends inside the block header");
         let mut fields = bytes.get(MAGIC.len()..Self::WRITTEN_LEN).ok_or_else(cut_off)?;
         let header = Self {
@@ -73,7 +74,7 @@ impl Header {
             let cause = format_args!("{used_size} bytes are used of {allocated_size} allocated");
             return Err(ErrorKind::BlockHeader.because(cause));
         }
-        if header.len() > bytes.len() { Err(cut_off()) } else { Ok(header) }
+        if header.len() as u64 > available { Err(cut_off()) } else { Ok(header) }
     }
 
     /// The magic and the fields, in a header of the usual size.
@@ -111,8 +112,8 @@ impl Header {
         self.compression.split(|&byte| byte == 0).next().unwrap_or_default().escape_ascii()
     }
 
-    /// Whether the header holds a checksum.
+    /// Whether the header holds a checksum. Some writers spell its absence in ASCII zeros.
     pub fn has_checksum(&self) -> bool {
-        self.checksum != [0; 16]
+        self.checksum != [0; 16] && self.checksum != [b'0'; 16]
     }
 }

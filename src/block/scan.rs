@@ -1,143 +1,185 @@
 //! Finds the blocks of a file by walking from header to header.
 
-use std::sync::Arc;
-
 use memchr::memmem;
 
-use super::checksum::Neighbours;
-use super::{Block, DecodeLimits, Header, INDEX_HEADER, MAGIC, Origin, at_block, read_index};
+use super::directory::Shared;
+use super::{Found, Header, INDEX_HEADER, MAGIC, at_block};
 use crate::framing::{agrees, is_padding};
-use crate::storage::Bytes;
-use crate::{Error, ErrorKind, Result, sys};
+use crate::storage::{PAGE, Source, Witness};
+use crate::{Error, ErrorKind, Result};
 
-/// The blocks of a file.
-#[derive(Clone, Debug, Default)]
-pub struct Blocks {
-    /// In the order of the file.
-    pub list: Vec<Arc<Block>>,
-    /// Why the walk stopped early, or that the last block is cut off.
+const HEADER: u64 = Header::WRITTEN_LEN as u64;
+
+/// The blocks that a walk has found, and why it stopped early.
+pub(super) struct Walk {
+    pub found: Vec<Found>,
     pub damage: Option<Error>,
 }
 
-/// What the blocks of one file have in common.
-pub(super) struct Shared {
-    pub limits: DecodeLimits,
-    pub neighbours: Neighbours,
-}
-
-/// Lists the blocks from offset `from` on. The block index may be stale, and only says what to
-/// fetch from disk.
-pub fn scan(file: &Bytes, from: usize, limits: &DecodeLimits) -> Blocks {
-    let mut found = Vec::new();
-    let mut damage = None;
-    let mut next = first_block(file, from.min(file.len()));
-    let mut fetcher = HeaderFetcher { file, listed: None };
-    while let Some(offset) = next {
-        match header_at(file, offset) {
-            Ok(header) => {
-                let start = offset + header.len();
-                let used = if header.is_streamed() { u64::MAX } else { header.used_size };
-                found.push((offset, header, start..advance(file, start, used)));
-                next = end_of(file, offset, &header).inspect(|&end| fetcher.fetch(start, end));
-                next = next.filter(|&end| !is_tail(&file[end..]));
+impl Walk {
+    /// Finds up to `most` blocks. It fails only if the source cannot be read.
+    pub fn over(shared: &Shared, most: usize) -> Result<Self> {
+        let file = &shared.source;
+        let mut walk = Self { found: Vec::new(), damage: None };
+        let mut next = first_block(file, shared.from.min(file.len()))?;
+        let mut fetcher = HeaderFetcher { shared, has_asked_all: false };
+        while let Some(offset) = next {
+            let bytes = Peek::at(file, offset)?;
+            let header = match bytes.header() {
+                Ok(header) => header,
+                Err(error) => {
+                    walk.damage = Some(at_block(error, walk.found.len(), offset));
+                    break;
+                }
+            };
+            walk.found.push(found(shared, offset, header, &bytes));
+            let end = (offset + header.len() as u64).saturating_add(header.allocated_size);
+            if header.is_streamed() || walk.found.len() == most || end >= file.len() {
+                break;
             }
-            Err(error) => (damage, next) = (Some(at_block(error, found.len(), offset)), None),
+            fetcher.fetch(offset, end, most - walk.found.len())?;
+            next = (!is_tail(file, end)?).then_some(end);
         }
+        Ok(walk)
     }
-    if found.is_empty() {
-        return Blocks { list: Vec::new(), damage };
-    }
-    let checked = found.iter().filter(|(_, header, _)| header.has_checksum());
-    let neighbours = Neighbours::new(file.clone(), checked.map(|(.., stored)| stored.clone()));
-    let shared = Arc::new(Shared { limits: limits.clone(), neighbours });
-    let list: Vec<_> = (found.into_iter().enumerate())
-        .map(|(number, (offset, header, stored))| {
-            // The last allocation may run past the end of the file, by any amount.
-            let unused =
-                if header.is_streamed() { 0 } else { header.allocated_size - header.used_size };
-            let padding = unused.min(file.len() as u64);
-            let origin = Some(Origin { number, offset, file: shared.clone() });
-            Arc::new(Block { padding, origin, ..Block::with_header(header, file.slice(stored)) })
-        })
-        .collect();
-    Blocks { damage: damage.or_else(|| list.last()?.stored().err()), list }
 }
 
-/// Brings in headers that lie far apart. Left to page faults, each would wait for the one before,
-/// and bring hundreds of kilobytes with it.
+fn found(shared: &Shared, offset: u64, header: Header, bytes: &Peek) -> Found {
+    let (file, start) = (&shared.source, offset + header.len() as u64);
+    // The last allocation may run past the end of the file, by any amount.
+    let (used, padding) = match header.is_streamed() {
+        true => (u64::MAX, 0),
+        false => (header.used_size, (header.allocated_size - header.used_size).min(file.len())),
+    };
+    // The sizes and the checksum; but an append clears a streamed block's checksum.
+    let skipped = if header.is_streamed() { 0 } else { Header::WRITTEN_LEN - size_of::<Witness>() };
+    let witness = *bytes.bytes[skipped..].first_chunk().expect("it lies within the header");
+    let stored =
+        file.watching(offset + skipped as u64, witness).slice(start..start.saturating_add(used));
+    let found = Found::new(header, stored);
+    let is_direct = found.is_direct && !shared.limits.verifies;
+    Found { padding, offset: Some(offset), is_direct, ..found }
+}
+
+/// The bytes that would be a header at some offset.
+struct Peek {
+    bytes: [u8; Header::WRITTEN_LEN],
+    /// How many the file has from there on.
+    available: u64,
+}
+
+impl Peek {
+    fn at(file: &Source, offset: u64) -> Result<Self> {
+        let (mut bytes, available) = ([0; _], file.len() - offset);
+        let bytes_mut: &mut [u8; Header::WRITTEN_LEN] = &mut bytes;
+        file.read_into(offset, &mut bytes_mut[..available.min(HEADER) as usize])?;
+        Ok(Self { bytes, available })
+    }
+
+    fn present(&self) -> &[u8] {
+        &self.bytes[..self.available.min(HEADER) as usize]
+    }
+
+    fn header(&self) -> Result<Header> {
+        let bytes = self.present();
+        if agrees(bytes, MAGIC) {
+            return Header::parse(bytes, self.available);
+        }
+        let found = bytes[..bytes.len().min(MAGIC.len())].escape_ascii();
+        let cause = format_args!("found \"{found}\" instead of the block magic");
+        Err(ErrorKind::BlockMagic.because(cause))
+    }
+}
+
+/// Asks for headers before the walk reaches them. Otherwise each would wait for the one before,
+/// and a page fault would bring hundreds of kilobytes with it.
 struct HeaderFetcher<'a> {
-    file: &'a [u8],
-    /// The offsets in the block index, once they have all been asked for.
-    listed: Option<Vec<u64>>,
+    shared: &'a Shared,
+    has_asked_all: bool,
 }
 
 impl HeaderFetcher<'_> {
-    const FAR: usize = 1 << 20;
+    const FAR: u64 = 1 << 20;
+    /// How many headers a slow source is asked for at a time.
+    const BATCH: usize = 256;
 
-    /// Gets ready for the walk to go from `start` to the header at `next`.
-    fn fetch(&mut self, start: usize, next: usize) {
-        let file = self.file;
-        let ask = |offset: u64| {
-            let rest = file.get(offset as usize..).unwrap_or_default();
-            sys::will_need(&rest[..rest.len().min(Header::WRITTEN_LEN)]);
+    /// Gets ready for the walk to go from `last` to `next`, and over at most `count` headers.
+    fn fetch(&mut self, last: u64, next: u64, count: usize) -> Result<()> {
+        let file = &self.shared.source;
+        let header = |offset: u64| offset..offset.saturating_add(HEADER);
+        if if file.is_slow() { file.is_at_hand(header(next)) } else { next - last < Self::FAR } {
+            return Ok(());
+        }
+        let listed = self.shared.listed()?;
+        let Ok(place) = listed.binary_search(&next) else {
+            let is_dense = next - last < 4 * PAGE;
+            return file.prefetch(Some(if is_dense {
+                next..next + Self::FAR
+            } else {
+                header(next)
+            }));
         };
-        if next - start < Self::FAR {
-            return;
-        }
-        let listed = self.listed.get_or_insert_with(|| {
-            let listed = read_index(file, next).unwrap_or_default();
-            listed.iter().copied().filter(|&offset| offset >= next as u64).for_each(ask);
-            listed
-        });
-        if listed.binary_search(&(next as u64)).is_err() {
-            ask(next as u64);
-        }
+        let count = match file.is_slow() {
+            true => count.min(Self::BATCH),
+            false if std::mem::replace(&mut self.has_asked_all, true) => 0,
+            false => count,
+        };
+        file.prefetch(listed[place..].iter().take(count).copied().map(header))
     }
+}
+
+/// The first place from `from` on at which `find` succeeds, which looks at a few bytes at most.
+fn search(
+    file: &Source,
+    mut from: u64,
+    find: impl Fn(&[u8]) -> Option<usize>,
+) -> Result<Option<u64>> {
+    let mut step = 256;
+    while from < file.len() {
+        let window = file.slice(from..from + step + MAGIC.len() as u64);
+        if let Some(at) = window.with_bytes(|bytes| Ok(find(bytes)))? {
+            return Ok(Some(from + at as u64));
+        }
+        (from, step) = (from + step, (16 * step).min(file.piece_size()));
+    }
+    Ok(None)
+}
+
+fn after_padding(file: &Source, from: u64) -> Result<Option<u64>> {
+    search(file, from, |bytes| bytes.iter().position(|&byte| !is_padding(byte)))
 }
 
 /// Where the first block starts, or should. Anything but the magic may stand before it.
-fn first_block(file: &[u8], from: usize) -> Option<usize> {
-    let gap = &file[from..];
-    let magic = memmem::find(gap, MAGIC).map(|at| from + at);
+fn first_block(file: &Source, from: u64) -> Result<Option<u64>> {
+    let Some(filled) = after_padding(file, from)? else { return Ok(None) };
+    let magic = search(file, filled, |bytes| memmem::find(bytes, MAGIC))?;
     // Taking a block with a damaged magic for a gap would give later blocks the wrong numbers.
-    let is_block = |&offset: &usize| match Header::parse(&file[offset..]) {
-        Ok(header) => {
-            (offset + header.len()).checked_add(header.allocated_size as usize).is_some_and(|end| {
-                file.get(end..)
-                    .is_some_and(|rest| agrees(rest, MAGIC) || agrees(rest, INDEX_HEADER))
-            })
-        }
-        Err(_) => offset < file.len() && MAGIC.starts_with(&file[offset..]),
-    };
     // The first byte that is not padding is in the magic, or at the latest in the header size.
-    let filled = from + gap.iter().position(|&byte| !is_padding(byte))?;
-    let suspects = filled.saturating_sub(MAGIC.len() + 1).max(from)..=filled;
-    let is_early =
-        |&offset: &usize| magic.is_none_or(|magic| offset + Header::WRITTEN_LEN <= magic);
-    suspects.filter(is_early).find(is_block).or(magic)
-}
-
-fn header_at(file: &[u8], offset: usize) -> Result<Header> {
-    let rest = &file[offset..];
-    if agrees(rest, MAGIC) {
-        return Header::parse(rest);
+    for offset in filled.saturating_sub(MAGIC.len() as u64 + 1).max(from)..=filled {
+        if magic.is_none_or(|magic| offset + HEADER <= magic) && is_block(file, offset)? {
+            return Ok(Some(offset));
+        }
     }
-    let found = rest[..rest.len().min(MAGIC.len())].escape_ascii();
-    Err(ErrorKind::BlockMagic.because(format_args!("found \"{found}\" instead of the block magic")))
+    Ok(magic)
 }
 
-/// Where the space of the block at `offset` ends; `None` for a streamed block.
-fn end_of(file: &[u8], offset: usize, header: &Header) -> Option<usize> {
-    (!header.is_streamed()).then(|| advance(file, offset + header.len(), header.allocated_size))
+/// Whether all but the magic says that a block starts at `offset`.
+fn is_block(file: &Source, offset: u64) -> Result<bool> {
+    let bytes = Peek::at(file, offset)?;
+    let Ok(header) = Header::parse(bytes.present(), bytes.available) else {
+        return Ok(MAGIC.starts_with(bytes.present()));
+    };
+    let end = (offset + header.len() as u64).saturating_add(header.allocated_size);
+    let goes_on =
+        |rest: Peek| agrees(rest.present(), MAGIC) || agrees(rest.present(), INDEX_HEADER);
+    Ok(end <= file.len() && goes_on(Peek::at(file, end)?))
 }
 
-/// The offset `count` bytes on, or the end of the file.
-fn advance(file: &[u8], offset: usize, count: u64) -> usize {
-    offset + count.min((file.len() - offset) as u64) as usize
-}
-
-/// Whether `rest` is what may follow the last block: padding, then the index or nothing.
-fn is_tail(rest: &[u8]) -> bool {
-    let padding = rest.iter().take_while(|&&byte| is_padding(byte)).count();
-    agrees(&rest[padding..], INDEX_HEADER)
+/// Whether what stands from `offset` on may follow the last block: padding, then the index or nothing.
+fn is_tail(file: &Source, offset: u64) -> Result<bool> {
+    let mut next = Peek::at(file, offset)?;
+    if next.present().first().is_some_and(|&byte| is_padding(byte)) {
+        next = Peek::at(file, after_padding(file, offset)?.unwrap_or(file.len()))?;
+    }
+    Ok(agrees(next.present(), INDEX_HEADER))
 }

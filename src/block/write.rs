@@ -6,17 +6,14 @@ use super::checksum::{Digest, WORTH_A_THREAD, digests};
 use super::writer::pad;
 use super::{Block, BlockWriter, Header};
 use crate::codec::{Codec, Encoded, Piece};
-use crate::storage::Sink;
-use crate::{Result, parallel, sys};
+use crate::storage::{Sink, Source};
+use crate::{Result, parallel};
 
 /// For a smaller block, patching the checksum in costs more than hashing it beforehand.
-const WORTH_A_PATCH: usize = 32 << 10;
+const WORTH_A_PATCH: u64 = 32 << 10;
 
 /// Compressing fewer bytes takes less time than starting a thread does.
 const WORTH_COMPRESSING_APART: usize = 64 << 10;
-
-/// The bytes of a mapped file go to the sink in pieces of this size.
-const COPY_PIECE: usize = 1 << 20;
 
 /// A block, and how to write it.
 #[derive(Clone, Debug)]
@@ -39,26 +36,26 @@ impl From<Arc<Block>> for Outgoing {
 impl Outgoing {
     /// The bytes that writing it reads, as [`Sink::advance`] counts them.
     pub(crate) fn work(&self) -> u64 {
-        if self.recode.is_some() { self.block.data_size() } else { self.block.stored.len() as u64 }
+        if self.recode.is_some() { self.block.data_size() } else { self.block.found().stored.len() }
     }
 
     fn allocate(&self, used: u64) -> u64 {
-        self.allocated_size.map_or(used + self.block.padding, |size| size.max(used))
+        self.allocated_size.map_or(used + self.block.found().padding, |size| size.max(used))
     }
 
     /// The header of the block when it is copied as stored.
     pub(crate) fn copied_header(&self, may_stream: bool) -> Result<Header> {
-        let header = Header { data_size: self.block.data_size(), ..self.block.header };
+        let header = Header { data_size: self.block.data_size(), ..*self.block.header() };
         Ok(self.sized(header, self.block.stored()?, may_stream && self.block.is_streamed()))
     }
 
-    fn sized(&self, mut header: Header, stored: &[u8], is_streamed: bool) -> Header {
+    fn sized(&self, mut header: Header, stored: &Source, is_streamed: bool) -> Header {
         if is_streamed {
             header.flags |= Header::STREAMED;
             (header.allocated_size, header.used_size, header.data_size) = (0, 0, 0);
         } else {
             header.flags &= !Header::STREAMED;
-            header.used_size = stored.len() as u64;
+            header.used_size = stored.len();
             header.allocated_size = self.allocate(header.used_size);
         }
         header
@@ -68,9 +65,9 @@ impl Outgoing {
 /// How a block gets to the sink.
 enum Route<'a> {
     /// The stored bytes are at hand. `needs_digest` says that the header lacks its checksum.
-    Copy { header: Header, stored: &'a [u8], needs_digest: bool },
+    Copy { header: Header, stored: &'a Source, needs_digest: bool },
     /// The data is at hand.
-    Compress(Codec, &'a [u8]),
+    Compress(Codec, &'a Source),
     /// The data must be decoded first.
     Transcode,
 }
@@ -82,13 +79,13 @@ impl<'a> Route<'a> {
             codec.map_or(Ok(()), Codec::expect_encoder)?;
             block.check()?;
         }
-        let (header, stored, is_fresh) = match (outgoing.recode, block.ready()) {
+        let (header, stored, is_fresh) = match (outgoing.recode, block.direct()) {
             (None, _) => (
-                Header { data_size: block.data_size(), ..block.header },
+                Header { data_size: block.data_size(), ..*block.header() },
                 block.stored()?,
                 block.is_fresh,
             ),
-            (Some(None), Some(data)) => (Header::new([0; 4], 0, data.len() as u64), data, true),
+            (Some(None), Some(data)) => (Header::new([0; 4], 0, data.len()), data, true),
             (Some(Some(codec)), Some(data)) => return Ok(Self::Compress(codec, data)),
             (Some(_), None) => return Ok(Self::Transcode),
         };
@@ -103,10 +100,10 @@ impl<'a> Route<'a> {
     }
 
     fn to_compress(&self) -> Option<(Codec, &'a [u8])> {
-        if let Self::Compress(codec, data) = *self { Some((codec, data)) } else { None }
+        if let Self::Compress(codec, data) = *self { Some((codec, data.exposed()?)) } else { None }
     }
 
-    fn to_hash(&self) -> Option<&'a [u8]> {
+    fn to_hash(&self) -> Option<&'a Source> {
         if let Self::Copy { stored, needs_digest: true, .. } = *self { Some(stored) } else { None }
     }
 
@@ -137,7 +134,7 @@ pub(crate) fn write_some(
         |(index, block)| Route::choose(block, ends_file && index + 1 == blocks.len(), checksums);
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
     let known_size = |route: &Route| match route {
-        Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len() as u64),
+        Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len()),
         _ => 0,
     };
     let headers = (blocks.len() * Header::WRITTEN_LEN) as u64;
@@ -146,14 +143,14 @@ pub(crate) fn write_some(
     // Large blocks are hashed while they are written, and their headers patched afterwards.
     let unhashed =
         || routes.iter().enumerate().filter_map(|(index, route)| Some((index, route.to_hash()?)));
-    let large_total: usize =
+    let large_total: u64 =
         unhashed().map(|(_, stored)| stored.len()).filter(|&len| len >= WORTH_A_PATCH).sum();
     let threads = parallel::threads();
-    let overlaps = sink.can_patch() && threads > 1 && large_total >= WORTH_A_THREAD;
-    let is_late = |(_, stored): &(usize, &[u8])| overlaps && stored.len() >= WORTH_A_PATCH;
+    let overlaps = sink.can_patch() && threads > 1 && large_total >= WORTH_A_THREAD as u64;
+    let is_late = |(_, stored): &(usize, &Source)| overlaps && stored.len() >= WORTH_A_PATCH;
     let (late, late_bytes): (Vec<_>, Vec<_>) = unhashed().filter(is_late).unzip();
     let (early, early_bytes): (Vec<_>, Vec<_>) = unhashed().filter(|block| !is_late(block)).unzip();
-    for (index, digest) in early.into_iter().zip(digests(&early_bytes, threads)) {
+    for (index, digest) in early.into_iter().zip(digests(&early_bytes, threads)?) {
         routes[index].seal(digest);
     }
     if late.is_empty() {
@@ -164,7 +161,7 @@ pub(crate) fn write_some(
         || write_routes(sink, blocks, &routes, checksums),
     );
     let offsets = offsets?;
-    for (index, digest) in late.into_iter().zip(late_digests) {
+    for (index, digest) in late.into_iter().zip(late_digests?) {
         if let Some(header) = routes[index].seal(digest) {
             sink.patch(offsets[index], &header.to_bytes())?;
         }
@@ -173,6 +170,20 @@ pub(crate) fn write_some(
 }
 
 fn write_routes(
+    sink: &mut dyn Sink,
+    blocks: &[Outgoing],
+    routes: &[Route],
+    checksums: bool,
+) -> Result<Vec<u64>> {
+    let lent = routes.iter().filter_map(|route| match route {
+        Route::Compress(_, data) => Some(*data),
+        _ => None,
+    });
+    let lent: Vec<_> = lent.collect();
+    Source::guard_all(&lent, || write_lent(sink, blocks, routes, checksums))?
+}
+
+fn write_lent(
     sink: &mut dyn Sink,
     blocks: &[Outgoing],
     routes: &[Route],
@@ -222,7 +233,7 @@ impl Run<'_> {
                 Route::Copy { header, stored, .. } => {
                     self.offsets.push(self.sink.position());
                     self.sink.write(&header.to_bytes())?;
-                    self.copy(stored, blocks[index].block.origin.is_some())?;
+                    self.copy(stored)?;
                     pad(self.sink, &header)?;
                 }
                 _ => {
@@ -239,12 +250,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn copy(&mut self, stored: &[u8], is_from_file: bool) -> Result<()> {
-        if !is_from_file {
-            return self.sink.write(stored);
-        }
-        stored.chunks(COPY_PIECE).try_for_each(|piece| {
-            sys::map_ahead(piece);
+    fn copy(&mut self, stored: &Source) -> Result<()> {
+        stored.visit(|piece| {
             self.sink.advance(piece.len());
             self.sink.write(piece)
         })

@@ -15,15 +15,13 @@ use crate::capi::types::asdf_error_code_t::ASDF_ERR_STREAM_READ_ONLY;
 use crate::capi::types::asdf_file_t;
 use crate::codec::Codec;
 use crate::log::Level;
-use crate::storage::Bytes;
+use crate::storage::{Bytes, Source};
 use crate::{ErrorKind, Result};
 
 /// A handle to a block: a view of one in a file, or a detached one that is still to be appended.
 pub struct asdf_block_t {
     /// The block as the handle last saw it. This keeps the bytes that it has lent valid.
     outgoing: Outgoing,
-    /// Whether those bytes are the caller's.
-    is_lent: bool,
     /// The buffer under the block, if the caller may fill it.
     buffer: Option<Arc<Buffer>>,
     home: Option<Home>,
@@ -34,7 +32,6 @@ pub struct asdf_block_t {
 struct Home {
     file: Arc<asdf_file_t>,
     number: usize,
-    loan: u32,
 }
 
 /// Gives C the bytes from `offset` on: NULL and 0 for an empty block, or past the end of one.
@@ -45,16 +42,16 @@ pub(crate) fn lend_bytes(bytes: Option<&[u8]>, offset: usize, size: Out<usize>) 
 }
 
 impl asdf_block_t {
-    fn new(outgoing: Outgoing, is_lent: bool, home: Option<Home>) -> Box<Self> {
-        let mut handle = Box::new(Self { outgoing, is_lent, buffer: None, home, name: [0; 5] });
+    fn new(outgoing: Outgoing, home: Option<Home>) -> Box<Self> {
+        let mut handle = Box::new(Self { outgoing, buffer: None, home, name: [0; 5] });
         handle.rename();
         handle
     }
 
     pub(crate) fn view(file: &asdf_file_t, number: usize) -> Owned<Self> {
         let open = file.file().ok()?;
-        let home = Home { file: file.share(), number, loan: file.loan() };
-        Some(Self::new(open.block(number).ok()?.clone(), open.is_block_lent(number), Some(home)))
+        let home = Home { file: file.share(), number };
+        Some(Self::new(open.block(number).ok()?.clone(), Some(home)))
     }
 
     fn rename(&mut self) {
@@ -71,17 +68,8 @@ impl asdf_block_t {
         recorded(self.home.as_ref().map(|home| &*home.file), result)
     }
 
-    /// Reads the block, unless its bytes were the caller's and have been taken back.
     fn read<'a, T>(&'a self, read: impl FnOnce(&'a Block) -> Result<T>) -> Option<T> {
-        let cause =
-            "the memory or stream that the block was read from has been closed or overwritten";
-        let is_gone =
-            self.is_lent && self.home.as_ref().is_some_and(|home| home.loan != home.file.loan());
-        self.report(if is_gone {
-            Err(ErrorKind::InvalidArgument.because(cause))
-        } else {
-            read(&self.outgoing.block)
-        })
+        self.report(read(&self.outgoing.block))
     }
 
     /// Changes how the block is written, here and in its file.
@@ -104,20 +92,17 @@ impl asdf_block_t {
         let wanted = self.outgoing.recode.or(self.outgoing.block.codec().ok());
         let recode = wanted.filter(|codec| is_plain && codec.is_some_and(Codec::can_encode));
         let outgoing = Outgoing { block: block.into(), recode, ..self.outgoing.clone() };
-        let is_lent = buffer.is_none();
-        if let Some(home) = &mut self.home {
+        if let Some(home) = &self.home {
             if home.file.is_read_only {
                 home.file.diagnostics.record_code(ASDF_ERR_STREAM_READ_ONLY, "");
                 return None;
             }
-            let replace = |file: &mut crate::file::File| {
-                file.replace_block(home.number, outgoing.clone(), is_lent)
-            };
+            let replace =
+                |file: &mut crate::file::File| file.replace_block(home.number, outgoing.clone());
             // SAFETY: a setter has the file to itself.
             home.file.report(unsafe { home.file.edit(replace) })?;
-            home.loan = home.file.loan();
         }
-        (self.outgoing, self.is_lent, self.buffer) = (outgoing, is_lent, buffer);
+        (self.outgoing, self.buffer) = (outgoing, buffer);
         self.rename();
         Some(())
     }
@@ -132,11 +117,11 @@ impl asdf_block_t {
 
     /// # Safety
     /// `data` is null, or has `size` bytes that last until the file is written.
-    unsafe fn borrow(&self, data: *const c_void, size: usize) -> Option<Bytes> {
+    unsafe fn borrow(&self, data: *const c_void, size: usize) -> Option<Source> {
         // SAFETY: the caller's promise is the one needed.
         let bytes = NonNull::new(data.cast_mut()).map(|start| unsafe { heap::lent(start, size) });
         let bytes = bytes.or((size == 0).then(Bytes::new));
-        self.report(bytes.ok_or_else(|| null_argument("data")))
+        self.report(bytes.map(Source::from_lent_bytes).ok_or_else(|| null_argument("data")))
     }
 }
 
@@ -193,7 +178,7 @@ pub unsafe extern "C" fn asdf_block_create(
     size: usize,
 ) -> Owned<asdf_block_t> {
     guard(|| {
-        let mut block = asdf_block_t::new(Arc::new(Block::new(Bytes::new())).into(), false, None);
+        let mut block = asdf_block_t::new(Arc::new(Block::new(Bytes::new())).into(), None);
         let is_filled = if data.is_null() {
             block.allocate(size).is_some()
         } else {
@@ -221,11 +206,9 @@ pub extern "C" fn asdf_block_append(
         let number = file.report(match block.home {
             Some(_) => Err(ErrorKind::InvalidArgument.because("the block is already in a file")),
             // SAFETY: this call has the file to itself.
-            None => unsafe {
-                file.edit(|file| file.append_block(block.outgoing.clone(), block.is_lent))
-            },
+            None => unsafe { file.edit(|file| file.append_block(block.outgoing.clone())) },
         })?;
-        block.home = Some(Home { file: file.share(), number, loan: file.loan() });
+        block.home = Some(Home { file: file.share(), number });
         Some(std::ptr::from_mut(block))
     };
     guard(|| append().unwrap_or(null_mut()))
@@ -330,7 +313,7 @@ pub extern "C" fn asdf_block_data(block: Ref<asdf_block_t>, size: Out<usize>) ->
 /// As `asdf_block_data`, for the bytes as they are stored.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_data_raw(block: Ref<asdf_block_t>, size: Out<usize>) -> *const c_void {
-    guard(|| lend_bytes(block.and_then(|block| block.read(Block::stored)), 0, size))
+    guard(|| lend_bytes(block.and_then(|block| block.read(Block::stored_data)), 0, size))
 }
 
 /// The 16 bytes of the checksum in the block's header, all zero if it has none. They belong to

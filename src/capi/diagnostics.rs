@@ -222,8 +222,8 @@ impl From<&Error> for Failure {
                 return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, "");
             }
             ErrorKind::NotAsdf | ErrorKind::UnknownVersion => ASDF_ERR_INVALID_ASDF_HEADER,
-            ErrorKind::Truncated => ASDF_ERR_UNEXPECTED_EOF,
-            ErrorKind::BlockHeader => ASDF_ERR_INVALID_BLOCK_HEADER,
+            ErrorKind::Truncated | ErrorKind::Changed => ASDF_ERR_UNEXPECTED_EOF,
+            ErrorKind::BlockHeader | ErrorKind::Checksum => ASDF_ERR_INVALID_BLOCK_HEADER,
             ErrorKind::BlockMagic => ASDF_ERR_BLOCK_MAGIC_MISMATCH,
             ErrorKind::Yaml | ErrorKind::Schema => ASDF_ERR_YAML_PARSE_FAILED,
             ErrorKind::UnknownCompression => ASDF_ERR_UNKNOWN_COMPRESSION,

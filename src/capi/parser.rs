@@ -47,9 +47,8 @@ fn set_input(
     guard(|| {
         let Some(parser) = parser else { return 1 };
         parser.diagnostics.record_code(ASDF_ERR_NONE, "");
-        parser.events = (open().inspect_err(|error| parser.diagnostics.record(error)).ok()).map(
-            |(source, index)| Events::new(source.bytes(), Options { index, ..parser.options }),
-        );
+        parser.events = (open().inspect_err(|error| parser.diagnostics.record(error)).ok())
+            .map(|(source, index)| Events::new(&source, Options { index, ..parser.options }));
         parser.events.is_none().into()
     })
 }

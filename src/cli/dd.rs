@@ -7,7 +7,7 @@ use std::sync::Arc;
 use asdf::block::Block;
 use asdf::schema::ndarray::{Source, source};
 use asdf::storage::Sink;
-use asdf::{File, Progress, Result, sys};
+use asdf::{File, Progress, Result};
 
 use super::progress;
 use super::streams::{self, about, refusal};
@@ -83,18 +83,19 @@ impl Args {
     fn copy(&self, block: &Block, sink: &mut dyn Sink, progress: Progress) -> Result<()> {
         let size = self.chunk_size.filter(|&size| size > 0).unwrap_or(CHUNK);
         let stored = block.stored().map_err(about(&self.input))?;
-        let is_stored = self.raw || block.ready().is_some();
-        let total = if is_stored { stored.len() as u64 } else { block.data_size() };
+        let is_stored = self.raw || !block.header().is_compressed();
+        let total = if is_stored { stored.len() } else { block.data_size() };
+        // What has gone into a pipe cannot be taken back when the stream's own check fails.
+        if !is_stored && block.chunk_size().is_none() && !sink.can_patch() {
+            block.visit(|_| Ok(())).map_err(about(&self.input))?;
+        }
         let mut culprit = &self.input;
-        let mut write = |bytes: &[u8]| {
+        let write = |bytes: &[u8]| {
             bytes.chunks(size).try_for_each(|chunk| {
-                if is_stored {
-                    sys::map_ahead(chunk);
-                }
                 progress(sink.position(), total);
                 sink.write(chunk).inspect_err(|_| culprit = &self.output)
             })
         };
-        if is_stored { write(stored) } else { block.visit(write) }.map_err(about(culprit))
+        if self.raw { stored.visit(write) } else { block.visit(write) }.map_err(about(culprit))
     }
 }

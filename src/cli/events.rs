@@ -28,7 +28,7 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let index = !streams::is_standard(&self.file) && self.file.is_file();
         let options = Options { index, yaml: !self.no_yaml, tree_text: self.cap_tree };
-        let events = Events::new(streams::source(&self.file)?.bytes(), options);
+        let events = Events::new(&streams::source(&self.file)?, options);
         streams::print(|out| {
             for event in events {
                 event.map_err(about(&self.file))?.print(out, self.verbose)?;

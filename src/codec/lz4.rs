@@ -9,35 +9,37 @@ use lz4_flex::block;
 use lz4_flex::frame::FrameDecoder;
 
 use super::Codec;
-use super::decode::{Chunk, Passed, expect_size, length_prefixed};
+use super::chunks::{Chunk, walk};
+use super::decode::expect_size;
 use crate::Result;
-use crate::storage::Bytes;
+use crate::storage::{Bytes, Source};
 
 /// The decoded size of the chunks that are written.
 pub const CHUNK_SIZE: usize = 4 << 20;
 
-pub fn chunks(stored: &[u8], passed: Passed) -> Result<Vec<Chunk>> {
+pub fn chunks(stored: &Source, size: usize) -> Result<Vec<Chunk>> {
     let mut chunks = Vec::new();
-    for range in length_prefixed(Codec::Lz4, stored, passed) {
-        let range = range?;
-        let size = stored[range.clone()].first_chunk().map(|&size| u32::from_le_bytes(size));
-        let most = range.len() as u64 * Codec::Lz4.greatest_ratio();
-        match size.filter(|&size| u64::from(size) <= most) {
-            Some(0) => {}
-            Some(size) => {
-                chunks.push(Chunk {
-                    stored: range.start + 4..range.end,
-                    part: 0,
-                    size: size as usize,
-                });
-            }
-            None => {
-                let at = range.start - 4;
-                return Err(Codec::Lz4.damaged(format_args!("the chunk at byte {at} is too short")));
-            }
+    walk(Codec::Lz4, stored, size, |range| {
+        let (length, mut size) = (range.end - range.start, [0xff; 4]);
+        if length >= 4 {
+            stored.read_into(range.start, &mut size)?;
         }
-    }
+        let size = u32::from_le_bytes(size) as usize;
+        if size as u64 > length * Codec::Lz4.greatest_ratio() {
+            let at = range.start - 4;
+            return Err(Codec::Lz4.damaged(format_args!("the chunk at byte {at} is too short")));
+        }
+        if size > 0 {
+            chunks.push(Chunk { stored: range.start + 4..range.end, part: 0, size });
+        }
+        Ok(size)
+    })?;
     Ok(chunks)
+}
+
+/// Whether `stored` starts as the frame format does.
+pub fn is_frame(stored: &Source) -> Result<bool> {
+    stored.slice(0..4).with_bytes(|start| Ok(start == b"\x04\x22\x4d\x18"))
 }
 
 /// Decodes a raw LZ4 block, which must fill `out`.
@@ -51,7 +53,7 @@ pub fn encode(input: &[u8]) -> Result<Vec<u8>> {
     if input.is_empty() {
         return Ok(Vec::new());
     }
-    let mut out = vec![0; 8 + block::get_maximum_output_size(input.len())];
+    let mut out = super::zeros(8 + block::get_maximum_output_size(input.len()))?;
     let len = block::compress_into(input, &mut out[8..]).map_err(io::Error::other)?;
     out[..4].copy_from_slice(&(len as u32 + 4).to_be_bytes());
     out[4..8].copy_from_slice(&(input.len() as u32).to_le_bytes());

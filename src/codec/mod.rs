@@ -6,6 +6,7 @@
 
 mod blosc;
 mod bzip2;
+mod chunks;
 mod decode;
 mod encode;
 mod huffman;
@@ -15,8 +16,9 @@ mod zstd;
 
 use std::fmt;
 
-pub(crate) use decode::{Decoder, Passed, Stream};
+pub(crate) use decode::Decoder;
 pub(crate) use encode::{Encoded, HISTORY, Joiner, Piece};
+pub(crate) use zlib::Restart;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -104,4 +106,10 @@ fn resize(buffer: &mut Vec<u8>, len: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|error| ErrorKind::OutOfMemory.because(error))?;
     buffer.resize(len, 0);
     Ok(())
+}
+
+/// As `vec![0; len]`, but a lack of memory is an error.
+fn zeros(len: usize) -> Result<Vec<u8>> {
+    let refused = |()| ErrorKind::OutOfMemory.because(format_args!("no memory for {len} bytes"));
+    bytemuck::allocation::try_zeroed_vec(len).map_err(refused)
 }

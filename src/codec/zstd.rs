@@ -19,7 +19,11 @@ pub fn decode(stored: &[u8], out: &mut [u8]) -> Result<()> {
 }
 
 pub fn reader(stored: Bytes) -> Result<impl Read + Send> {
-    Ok(read::Decoder::with_buffer(Cursor::new(stored))?)
+    /// The largest window that the format's own encoder writes; its decoder stops at 27.
+    const WINDOW_LOG: u32 = 31;
+    let mut decoder = read::Decoder::with_buffer(Cursor::new(stored))?;
+    decoder.window_log_max(WINDOW_LOG)?;
+    Ok(decoder)
 }
 
 /// Compresses a piece that is a whole block. Parts of a frame depend on each other, so other

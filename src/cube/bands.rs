@@ -43,7 +43,7 @@ impl Job<'_> {
             let flags =
                 pixels.flags.as_ref().map(|it| self.load(it, Number::Bool8, &mut buffers[1]));
             let (flags, flag_bytes) = flags.transpose()?.unzip();
-            let loaded = Pixels { values, flags, evict: None, ..pixels };
+            let loaded = Pixels { values, flags, evicts: false, ..pixels };
             if let Some(next) = bands.peek() {
                 self.cube.fetch(&self.source.window(next));
             }
@@ -94,7 +94,7 @@ impl Job<'_> {
             (piece, rest.split_off_mut(..piece.count() * number.size()).unwrap_or_default())
         });
         parallel::for_each(jobs, |(piece, out)| {
-            gather(&grid.window(&piece), number, out, self.source.evict).map(drop)
+            gather(&grid.window(&piece), number, out, self.source.evicts).map(drop)
         })?;
         let bytes = Bytes::from(buffer);
         Ok((Grid::packed(number, grid.shape, bytes.clone()), bytes))

@@ -8,7 +8,7 @@ use super::derive::{Budget, DEFAULT_MEMORY, Job, meter};
 use super::fingerprint::{Checksum, Fingerprint, stored_checksum};
 use super::output::Output;
 use super::products::{Outline, Parts, Product};
-use super::unpack::{Unpacker, find_chunks};
+use super::unpack::Unpacker;
 use super::{Cube, entry};
 use crate::block::Block;
 use crate::file::{File, Placement, Replacement};
@@ -45,8 +45,7 @@ pub fn build(
     progress: Progress,
 ) -> Result<()> {
     let (node, array) = (file.node(path)?, file.array(path)?);
-    find_chunks(&file, &array)?;
-    let cube = Cube::of(&file, &array).map_err(|error| error.at(path))?;
+    let cube = Cube::of(&array).map_err(|error| error.at(path))?;
     let budget = Budget::new(options.memory, cube.extent())?;
     let to_hash = make_verifiable(&mut file, node, &array)?;
     let entry = entry::renew(file.tree_mut()?, node, path)?;
@@ -75,11 +74,10 @@ pub fn build(
     let out = replacement.sink().flush()?;
     let write_blocks = || {
         let folder = std::path::absolute(target)?.parent().map(Path::to_owned).unwrap_or_default();
-        let unpacker = Unpacker::new(&file, folder, budget.buffer);
-        let evict = &|bytes: &[u8]| unpacker.evict(bytes);
-        let output = Output::new(out, (draft.len() as u64, &blocks), &arrays, &to_hash, evict)?;
+        let unpacker = Unpacker { folder, memory: budget.buffer };
+        let output = Output::new(out, (draft.len() as u64, &blocks), &arrays, &to_hash)?;
         let meter = &meter(progress, &cube, output.size_to_hash());
-        let source = unpacker.pixels(&cube.source, evict)?;
+        let source = unpacker.pixels(&cube.source)?;
         let job = Job { cube: &cube, source, products: &products, budget, store: &output, meter };
         output.fill(meter, || job.run())
     };

@@ -6,9 +6,9 @@ use super::Cube;
 use super::derive::{Budget, Job, Store, meter};
 use super::entry;
 use super::grid::{Grid, Region};
-use super::pixels::{Evict, gather, zeros};
+use super::pixels::{gather, zeros};
 use super::products::Product;
-use super::unpack::{Unpacker, find_chunks};
+use super::unpack::Unpacker;
 use crate::file::File;
 use crate::{ErrorKind, Progress, Result};
 
@@ -16,7 +16,6 @@ use crate::{ErrorKind, Progress, Result};
 ///
 /// It uses at most `memory` bytes. An array without derived data is an error.
 pub fn check(file: &File, path: &str, memory: u64, progress: Progress) -> Result<Vec<String>> {
-    find_chunks(file, &file.array(path)?)?;
     let cube = Cube::open(file, path)?;
     if entry::find(file.tree()?, file.node(path)?).is_none() {
         return Err(ErrorKind::NotFound.because(format_args!("{path} has no derived data")));
@@ -25,13 +24,12 @@ pub fn check(file: &File, path: &str, memory: u64, progress: Progress) -> Result
         return Ok(vec![reason.into()]);
     }
     let budget = Budget::new(memory, cube.extent())?;
-    let unpacker = Unpacker::new(file, file.limits.folder(), budget.buffer);
-    let evict = &|bytes: &[u8]| unpacker.evict(bytes);
+    let unpacker = Unpacker { folder: file.limits.folder(), memory: budget.buffer };
     let (products, stored): (Vec<_>, Vec<_>) = cube.derived.0.iter().cloned().unzip();
     let stored = stored.iter().map(|grid| unpacker.grid(grid)).collect::<Result<_>>()?;
     let wrong = Mutex::new(vec![0; products.len()]);
-    let comparison = Comparison { cube: &cube, products: &products, stored, wrong, evict };
-    let (source, meter) = (unpacker.pixels(&cube.source, evict)?, &meter(progress, &cube, 0));
+    let comparison = Comparison { cube: &cube, products: &products, stored, wrong };
+    let (source, meter) = (unpacker.pixels(&cube.source)?, &meter(progress, &cube, 0));
     Job { cube: &cube, source, products: &products, budget, store: &comparison, meter }.run()?;
 
     let wrong = comparison.wrong.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -48,7 +46,6 @@ struct Comparison<'a> {
     stored: Vec<Grid>,
     /// How many elements of each product differ.
     wrong: Mutex<Vec<usize>>,
-    evict: Evict<'a>,
 }
 
 impl Store for Comparison<'_> {
@@ -56,7 +53,7 @@ impl Store for Comparison<'_> {
         let Some(index) = self.products.iter().position(|&it| it == product) else { return Ok(()) };
         let (grid, mut stored) = (self.stored[index].window(region), zeros(bytes.len())?);
         self.cube.fetcher.fetch(&grid);
-        gather(&grid, grid.number, &mut stored, Some(self.evict))?;
+        gather(&grid, grid.number, &mut stored, true)?;
         if stored != bytes {
             let size = grid.number.size();
             let wrong = stored.chunks(size).zip(bytes.chunks(size)).filter(|(a, b)| a != b).count();

@@ -75,7 +75,7 @@ impl Budget {
 pub(super) struct Job<'a> {
     pub cube: &'a Cube,
     /// The cube's pixels, uncompressed and in row-major order.
-    pub source: Pixels<'a>,
+    pub source: Pixels,
     pub products: &'a [Product],
     pub budget: Budget,
     pub store: &'a dyn Store,

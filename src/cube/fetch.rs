@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 
 use super::grid::Grid;
 use crate::block::Block;
-use crate::file::Source;
-use crate::storage::Bytes;
+use crate::storage::{Bytes, Source};
 use crate::sys::{self, DirectFile, SECTOR};
 
 /// Starting another run costs a solid-state disk about as much as this many more bytes do.
@@ -63,12 +62,13 @@ impl Runs {
         start
     }
 
-    fn get<'a>(&self, number: u64, block: &'a [u8]) -> &'a [u8] {
-        &block[self.start_of(number) as usize..][..self.size as usize]
+    fn get<'a>(&self, number: u64, block: &'a Source) -> &'a [u8] {
+        // Only its address is used.
+        &block.exposed().unwrap_or_default()[self.start_of(number) as usize..][..self.size as usize]
     }
 
     /// Whether each of three bytes, from the middle and the ends, is in memory.
-    fn samples(&self, block: &[u8]) -> impl Iterator<Item = bool> {
+    fn samples(&self, block: &Source) -> impl Iterator<Item = bool> {
         let places = [(self.count / 2, self.size / 2), (0, 0), (self.count - 1, self.size - 1)];
         places.into_iter().map(|(run, at)| sys::is_resident(&self.get(run, block)[at as usize]))
     }
@@ -88,10 +88,11 @@ impl Runs {
 pub(super) fn cost(grid: &Grid) -> u64 {
     let runs = Runs::of(grid);
     let transposing = if grid.is_row_major() { 0 } else { grid.count() * grid.number.size() };
-    let decoding = match (grid.block.ready(), grid.block.chunk_size()) {
-        (Some(_), _) => 0,
-        (None, Some(chunk)) => runs.count.saturating_mul(chunk as u64).min(grid.block.data_size()),
-        (None, None) => grid.span().end as u64,
+    let is_plain = grid.block.direct().is_some() || !grid.block.header().is_compressed();
+    let decoding = match (is_plain, grid.block.chunk_size()) {
+        (true, _) => 0,
+        (_, Some(chunk)) => runs.count.saturating_mul(chunk as u64).min(grid.block.data_size()),
+        (_, None) => grid.span().end as u64,
     };
     (runs.count.saturating_mul(runs.size + RUN_COST))
         .saturating_add(transposing as u64)
@@ -101,18 +102,12 @@ pub(super) fn cost(grid: &Grid) -> u64 {
 /// Asks the kernel for the bytes that a read will need, unless they are in memory.
 #[derive(Debug, Default)]
 pub(super) struct Fetcher {
-    source: Option<Source>,
     can_see_cache: OnceLock<bool>,
     /// The parts of the file that were last read past the cache.
     recent: Mutex<Vec<Range<u64>>>,
 }
 
 impl Fetcher {
-    /// For grids of this source, or in memory.
-    pub fn new(source: Option<Source>) -> Self {
-        Self { source, ..Self::default() }
-    }
-
     /// Starts bringing the grid's bytes into the page cache.
     pub fn fetch(&self, grid: &Grid) {
         if let Some(block) = plain_bytes(grid) {
@@ -130,9 +125,10 @@ impl Fetcher {
         }
     }
 
-    fn ask(&self, runs: &Runs, block: &[u8]) {
+    fn ask(&self, runs: &Runs, block: &Source) {
         let total = runs.total();
-        let is_worth_a_look = runs.count > FEW_RUNS && total < LARGE_READ && self.can_see_cache();
+        let is_worth_a_look =
+            runs.count > FEW_RUNS && total < LARGE_READ && self.can_see_cache(block);
         if is_worth_a_look && runs.samples(block).all(|is_resident| is_resident) {
             return;
         }
@@ -145,18 +141,17 @@ impl Fetcher {
 
     /// Reads long runs that are all on disk past the cache. A second read of the same part of the
     /// file shows that it is worth keeping, and goes through the cache.
-    fn load(&self, grid: &Grid, runs: &Runs, block: &[u8]) -> Option<Grid> {
+    fn load(&self, grid: &Grid, runs: &Runs, block: &Source) -> Option<Grid> {
         let suits = runs.size >= DIRECT_RUN && DIRECT_READ.contains(&runs.total());
-        let source =
-            self.source.as_ref().filter(|_| suits && grid.strides.iter().all(|&it| it >= 0))?;
-        let size = source.bytes().len() as u64;
-        let base = block.as_ptr().addr().wrapping_sub(source.bytes().as_ptr().addr()) as u64;
-        if base >= size || runs.samples(block).any(|is_resident| is_resident) {
+        if !suits
+            || grid.strides.iter().any(|&stride| stride < 0)
+            || runs.samples(block).any(|is_resident| is_resident)
+        {
             return None;
         }
-        let span = grid.span();
+        let ((file, base), span) = (block.local_file(DirectFile::FLAGS)?, grid.span());
         self.note_first_read(base + span.start as u64..base + span.end as u64)?;
-        let file = DirectFile::open(source.path()?, |it| source.is_from(it) && it.len() == size)?;
+        let file = DirectFile::new(file);
         let places = runs.compacted(base);
         let place = |number| {
             let start = base + runs.start_of(number);
@@ -164,6 +159,7 @@ impl Fetcher {
         };
         let end = places.start_of(runs.count - 1) + runs.size;
         let buffer = file.read(end as usize, &(0..runs.count).map(place).collect::<Vec<_>>())?;
+        block.check().ok()?;
         let block = Block::new(Bytes::from_owner(buffer)).into();
         let mut loaded = Grid { offset: places.start, block, ..*grid };
         places.axes.iter().for_each(|&(axis, _, stride)| loaded.strides[axis] = stride as i64);
@@ -181,13 +177,14 @@ impl Fetcher {
         Some(())
     }
 
-    fn can_see_cache(&self) -> bool {
-        let path = self.source.as_ref().and_then(Source::path);
-        *self.can_see_cache.get_or_init(|| path.is_none_or(sys::can_see_cache))
+    fn can_see_cache(&self, block: &Source) -> bool {
+        *self.can_see_cache.get_or_init(|| block.path().is_none_or(sys::can_see_cache))
     }
 }
 
-/// The grid's block, unless it is compressed.
-fn plain_bytes(grid: &Grid) -> Option<&[u8]> {
-    grid.block.ready().filter(|_| !grid.block.header().is_compressed())
+/// The grid's block, if it lies in memory or in a mapped file as it is stored.
+fn plain_bytes(grid: &Grid) -> Option<&Source> {
+    grid.block
+        .direct()
+        .filter(|it| !grid.block.header().is_compressed() && it.guard(0, || ()).is_ok())
 }

@@ -61,7 +61,7 @@ impl Fingerprint {
     ) -> Option<()> {
         let (form, block) = (&array.form, array.block.as_ref().ok()?);
         let Datatype::Number(number) = form.datatype else { return None };
-        let digest = if is_in_block { checksum(block)? } else { md5_many::md5(block.ready()?) };
+        let digest = if is_in_block { checksum(block)? } else { md5_many::md5(block.data().ok()?) };
         let strides = form.layout().explicit_strides();
         let facts = [
             ("shape", Fact::List(form.shape.iter().map(|&length| length.into()).collect())),

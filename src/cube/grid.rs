@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::block::Block;
 use crate::ndarray::{Array, ByteOrder, Datatype, Fit, Form, Layout, Number, Reader};
-use crate::storage::Bytes;
+use crate::storage::Source;
 use crate::{ErrorKind, Result};
 
 /// A value for each of Stokes, Z, Y and X, or for those axes in another order.
@@ -114,7 +114,7 @@ impl Grid {
     }
 
     /// Packed numbers in the host's byte order.
-    pub fn packed(number: Number, shape: Axes, bytes: Bytes) -> Self {
+    pub fn packed(number: Number, shape: Axes, bytes: impl Into<Source>) -> Self {
         let stride = |axis: usize| shape[axis + 1..].iter().product::<u64>() * number.size() as u64;
         let (strides, block) = (array::from_fn(|axis| stride(axis) as i64), Block::new(bytes));
         Self { number, byteorder: ByteOrder::HOST, shape, strides, offset: 0, block: block.into() }

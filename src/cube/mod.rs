@@ -36,25 +36,24 @@ use fetch::Fetcher;
 use pixels::Pixels;
 use products::{Group, Outline, Product};
 
-use crate::file::{File, Source};
+use crate::file::File;
 use crate::ndarray::{Array, Number};
 use crate::{ErrorKind, Result};
 
 /// A cube to read. It shares the blocks of its file, and any number of threads may use it.
 pub struct Cube {
-    source: Pixels<'static>,
+    source: Pixels,
     dimensions: usize,
     derived: Derived,
     fallback_reason: Option<String>,
     fetcher: Fetcher,
-    is_lent: bool,
 }
 
 impl Cube {
     /// Opens the array at `path`, with its derived data if it has any that is fresh.
     pub fn open(file: &File, path: &str) -> Result<Self> {
         let (tree, node, array) = (file.tree()?, file.node(path)?, file.array(path)?);
-        let mut cube = Self::of(file, &array).map_err(|error| error.at(path))?;
+        let mut cube = Self::of(&array).map_err(|error| error.at(path))?;
         if let Some(entry) = entry::find(tree, node) {
             match Derived::read(file, entry, (node, &array), cube.outline()) {
                 Ok(derived) => cube.derived = derived,
@@ -64,7 +63,7 @@ impl Cube {
         Ok(cube)
     }
 
-    fn of(file: &File, array: &Array) -> Result<Self> {
+    fn of(array: &Array) -> Result<Self> {
         let shape = &array.form.shape;
         if !(2..=4).contains(&shape.len()) || shape.contains(&0) {
             let cause = format_args!("a cube has 2 to 4 axes, none empty, not the shape {shape:?}");
@@ -77,8 +76,7 @@ impl Cube {
             dimensions: shape.len(),
             derived: Derived::default(),
             fallback_reason: None,
-            is_lent: array.is_lent || file.source().is_some_and(Source::is_lent),
-            fetcher: Fetcher::new(file.source().cloned()),
+            fetcher: Fetcher::default(),
         })
     }
 
@@ -136,11 +134,6 @@ impl Cube {
     /// Why the file's derived data for this cube is not used. `None` if it is, or there is none.
     pub fn fallback_reason(&self) -> Option<&str> {
         self.fallback_reason.as_deref()
-    }
-
-    /// Whether any of its blocks lasts only as long as the file that it came from.
-    pub(crate) fn is_lent(&self) -> bool {
-        self.is_lent
     }
 
     fn fetch(&self, pixels: &Pixels) {

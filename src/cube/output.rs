@@ -11,13 +11,12 @@ use rustix::io::Errno;
 use super::derive::Store;
 use super::digests::Digests;
 use super::grid::{Region, padded};
-use super::pixels::Evict;
 use super::products::Product;
 use super::unpack::write_box;
+use crate::Result;
 use crate::block::{self, Block, Header, Outgoing};
 use crate::ndarray::Array;
 use crate::progress::Meter;
-use crate::{Result, sys};
 
 /// The blocks of the input are copied in pieces of this size.
 const COPY_PIECE: usize = 1 << 20;
@@ -41,7 +40,6 @@ pub(super) struct Output<'a> {
     /// The end of the last block.
     end: u64,
     digests: Digests,
-    evict: Evict<'a>,
 }
 
 impl<'a> Output<'a> {
@@ -52,7 +50,6 @@ impl<'a> Output<'a> {
         (start, blocks): (u64, &[Outgoing]),
         products: &'a [(Product, Array)],
         to_hash: &[Arc<Block>],
-        evict: Evict<'a>,
     ) -> Result<Self> {
         let (mut slots, mut placed, mut end) = (Vec::new(), Vec::new(), start);
         for (number, outgoing) in blocks.iter().enumerate() {
@@ -70,7 +67,7 @@ impl<'a> Output<'a> {
                 Some(size) => Header::new([0; 4], size, size),
                 None => outgoing.copied_header(number + 1 == blocks.len() && !needs_digest)?,
             };
-            let size = derived_size.unwrap_or(block.stored()?.len() as u64);
+            let size = derived_size.unwrap_or(block.stored()?.len());
             end = start + header.allocated_size.max(size);
             let (block, is_copied) = (block.clone(), derived_size.is_none());
             slots.push(Slot { block, header, data: start..start + size, is_copied, needs_digest });
@@ -85,7 +82,7 @@ impl<'a> Output<'a> {
         }
         let streams = slots.iter().filter(|slot| slot.needs_digest).map(|slot| slot.data.clone());
         let digests = Digests::new(streams.collect());
-        Ok(Self { file, slots, products: placed, end, digests, evict })
+        Ok(Self { file, slots, products: placed, end, digests })
     }
 
     pub fn size_to_hash(&self) -> u64 {
@@ -151,12 +148,12 @@ impl Store for Output<'_> {
 
     fn accompany(&self, strip: u64, strips: u64) -> Result<()> {
         for (slot, share) in self.shares(strip..strip + 1, strips) {
-            let skipped = (share.start - slot.data.start) as usize;
-            let bytes = &slot.block.stored()?[skipped..][..(share.end - share.start) as usize];
-            for (piece, offset) in bytes.chunks(COPY_PIECE).zip(share.step_by(COPY_PIECE)) {
-                sys::map_ahead(piece);
-                self.file.write_all_at(piece, offset)?;
-                (self.evict)(piece);
+            for offset in share.clone().step_by(COPY_PIECE) {
+                let end = share.end.min(offset + COPY_PIECE as u64);
+                let piece =
+                    slot.block.stored()?.slice(offset - slot.data.start..end - slot.data.start);
+                piece.visit(|bytes| Ok(self.file.write_all_at(bytes, offset)?))?;
+                piece.evict();
             }
         }
         Ok(())

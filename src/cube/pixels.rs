@@ -11,19 +11,16 @@ pub(super) const WINDOW: usize = 2 << 20;
 /// The pixels that are worked on at a time: as `f64`, they stay in the second-level cache.
 pub(super) const PIECE: u64 = 64 << 10;
 
-/// Takes mapped bytes out of resident memory.
-pub(super) type Evict<'a> = &'a (dyn Fn(&[u8]) + Sync);
-
 /// Values, and which of them are missing.
 #[derive(Clone)]
-pub(super) struct Pixels<'a> {
+pub(super) struct Pixels {
     pub values: Grid,
     /// Not zero where a pixel is missing.
     pub flags: Option<Grid>,
     /// The value that stands for a missing pixel.
     pub sentinel: Option<Numeric>,
-    /// If given, reads leave nothing resident.
-    pub evict: Option<Evict<'a>>,
+    /// Whether reads leave nothing resident.
+    pub evicts: bool,
 }
 
 /// A vector of `count` zeros, or an error if there is no room.
@@ -35,7 +32,7 @@ pub(super) fn zeros<T: Element>(count: usize) -> Result<Vec<T>> {
     Ok(zeros)
 }
 
-impl Pixels<'_> {
+impl Pixels {
     pub fn of(array: &Array) -> Result<Self> {
         let values = Grid::of(array)?;
         let (flags, sentinel) = match &array.mask {
@@ -46,7 +43,7 @@ impl Pixels<'_> {
                 (Some(flags.map_err(|error| error.at("its mask"))?), None)
             }
         };
-        Ok(Self { values, flags, sentinel, evict: None })
+        Ok(Self { values, flags, sentinel, evicts: false })
     }
 
     pub fn shape(&self) -> Axes {
@@ -75,11 +72,13 @@ impl Pixels<'_> {
 
     /// Writes the pixels to `out` as `to`. If that type has NaN, the masked ones get it.
     pub fn read(&self, to: Number, out: &mut [u8]) -> Result<Fit> {
-        let Some(evict) = self.evict else { return self.read_at_once(to, out) };
+        if !self.evicts {
+            return self.read_at_once(to, out);
+        }
         let is_wide = self.grids().any(|grid| grid.span().len() > WINDOW);
         let Some(axis) = (0..4).find(|&axis| is_wide && self.shape()[axis] > 1) else {
             let fit = self.read_at_once(to, out);
-            self.grids().filter_map(|grid| Some(&grid.block.ready()?[grid.span()])).for_each(evict);
+            self.grids().for_each(|grid| grid.block.evict(grid.span()));
             return fit;
         };
         let mut half = self.shape();
@@ -127,7 +126,7 @@ impl Pixels<'_> {
     }
 }
 
-/// Reads `grid` as `to`. With `evict`, it goes a window at a time and leaves nothing resident.
-pub(super) fn gather(grid: &Grid, to: Number, out: &mut [u8], evict: Option<Evict>) -> Result<Fit> {
-    Pixels { values: grid.clone(), flags: None, sentinel: None, evict }.read(to, out)
+/// Reads `grid` as `to`. If it `evicts`, it goes a window at a time and leaves nothing resident.
+pub(super) fn gather(grid: &Grid, to: Number, out: &mut [u8], evicts: bool) -> Result<Fit> {
+    Pixels { values: grid.clone(), flags: None, sentinel: None, evicts }.read(to, out)
 }

@@ -147,7 +147,7 @@ impl Cube {
     }
 
     /// The pixels of a region in the copy where they cost least. Their bytes are on the way.
-    pub(super) fn fetch_cheaper(&self, region: &Region) -> Pixels<'static> {
+    pub(super) fn fetch_cheaper(&self, region: &Region) -> Pixels {
         let mut pixels = self.source.window(region);
         if let Some(permuted) = self.derived.get(Product::Permuted) {
             let other = permuted.permuted(PERMUTED).window(region);
@@ -198,7 +198,7 @@ impl Cube {
                 pyramid.finish(emit)
             },
         )?;
-        Ok(Grid::packed(number, region.shape, bytes.into()))
+        Ok(Grid::packed(number, region.shape, bytes))
     }
 
     /// The source pixels under `part` of a mipmap's `region`, with those that it steps over.

@@ -1,86 +1,44 @@
 //! Temporary copies of arrays that cannot be read piece by piece as they are stored: compressed
 //! ones, and those whose rows are not rows in storage.
 
-use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::sync::{PoisonError, RwLock};
 use std::{array, fs};
 
 use super::grid::{Grid, Region};
-use super::pixels::{Evict, Pixels, WINDOW, gather, zeros};
+use super::pixels::{Pixels, WINDOW, gather, zeros};
 use crate::Result;
 use crate::block::Block;
-use crate::file::{File, Source};
-use crate::ndarray::Array;
-use crate::storage::Bytes;
-use crate::sys::{in_temporary_file, temporary_file};
+use crate::storage::Source;
+use crate::sys::in_temporary_file;
 
-/// Finds the chunks of every compressed block now, since a later search would leave them resident.
-pub(super) fn find_chunks(file: &File, source: &Array) -> Result<()> {
-    for block in file.blocks()?.map(|outgoing| &outgoing.block).chain(&source.block) {
-        // A block that is damaged says so again if it is used.
-        let _ = block.check_passing(&|bytes| file.evict(bytes));
-    }
-    Ok(())
+/// Makes the copies, as unnamed files in `folder`, with buffers of `memory` bytes.
+pub(super) struct Unpacker {
+    pub folder: PathBuf,
+    pub memory: u64,
 }
 
-/// Makes the copies, and keeps the pages of the file and of them out of resident memory.
-pub(super) struct Unpacker<'a> {
-    file: &'a File,
-    folder: PathBuf,
-    memory: u64,
-    copies: RwLock<Vec<Source>>,
-}
-
-impl<'a> Unpacker<'a> {
-    /// Copies are unnamed files in `folder`, made with buffers of `memory` bytes.
-    pub fn new(file: &'a File, folder: PathBuf, memory: u64) -> Self {
-        Self { file, folder, memory, copies: RwLock::default() }
-    }
-
-    pub fn evict(&self, bytes: &[u8]) {
-        self.file.evict(bytes);
-        let copies = self.copies.read().unwrap_or_else(PoisonError::into_inner);
-        copies.iter().for_each(|copy| copy.evict(bytes));
-    }
-
-    pub fn pixels<'e>(&self, pixels: &Pixels, evict: Evict<'e>) -> Result<Pixels<'e>> {
+impl Unpacker {
+    /// The same pixels, whose reads leave nothing resident.
+    pub fn pixels(&self, pixels: &Pixels) -> Result<Pixels> {
         let flags = pixels.flags.as_ref().map(|flags| self.grid(flags)).transpose()?;
         let (values, sentinel) = (self.grid(&pixels.values)?, pixels.sentinel);
-        Ok(Pixels { values, flags, sentinel, evict: Some(evict) })
+        Ok(Pixels { values, flags, sentinel, evicts: true })
     }
 
     /// The same numbers, uncompressed and in row-major order.
     pub fn grid(&self, grid: &Grid) -> Result<Grid> {
         let mut grid = grid.clone();
-        if grid.block.ready().is_none() && grid.block.data_size() <= WINDOW as u64 {
+        if grid.block.data_size() <= WINDOW as u64 {
             grid.block.data()?;
-        } else if grid.block.ready().is_none() {
-            grid.block = Block::new(self.copy(|out| self.decode(&grid.block, out))?).into();
+        } else {
+            grid.block = Block::made_direct(&grid.block, &self.folder)?;
         }
         if grid.is_row_major() || grid.span().len() <= WINDOW {
             return Ok(grid);
         }
-        Ok(Grid::packed(grid.number, grid.shape, self.copy(|out| self.reorder(&grid, out))?))
-    }
-
-    fn copy(&self, write: impl FnOnce(&fs::File) -> Result<()>) -> Result<Bytes> {
-        let out = temporary_file(&self.folder)?;
-        write(&out)?;
-        let source = Source::from_regular_file(&out, 0)?;
-        let bytes = source.as_ref().map(|source| source.bytes().clone()).unwrap_or_default();
-        self.copies.write().unwrap_or_else(PoisonError::into_inner).extend(source);
-        Ok(bytes)
-    }
-
-    fn decode(&self, block: &Block, mut out: &fs::File) -> Result<()> {
-        let stored = block.stored()?;
-        self.evict(stored);
-        block.visit(|bytes| {
-            self.evict(stored);
-            out.write_all(bytes).map_err(in_temporary_file(&self.folder))
-        })
+        let copy = Source::spooled(&self.folder, |out| self.reorder(&grid, out))?;
+        Ok(Grid::packed(grid.number, grid.shape, copy))
     }
 
     /// Reads box after box in the order of storage, and transposes each in memory.
@@ -97,11 +55,9 @@ impl<'a> Unpacker<'a> {
         for region in Region::whole(grid.shape).tiles(size) {
             let stored = grid.window(&region).permuted(order);
             let mut bytes = zeros(region.count() * number.size())?;
-            gather(&stored, number, &mut bytes, Some(&|bytes| self.evict(bytes)))?;
+            gather(&stored, number, &mut bytes, true)?;
             let mut rows = zeros(bytes.len())?;
-            Grid::packed(number, stored.shape, bytes.into())
-                .permuted(back)
-                .read(number, &mut rows)?;
+            Grid::packed(number, stored.shape, bytes).permuted(back).read(number, &mut rows)?;
             write_box(out, 0, (&region, grid.shape), &rows)
                 .map_err(in_temporary_file(&self.folder))?;
         }

@@ -1,11 +1,9 @@
 //! Compares arrays part by part, so that memory does not grow with them.
 
-use std::sync::Arc;
-
 use super::{Change, both};
-use crate::block::Block;
 use crate::ndarray::{Array, Datatype, Mask, Order, Value, element_count};
 use crate::progress::Meter;
+use crate::storage::Source;
 use crate::tree::Scalar;
 use crate::{Progress, Result};
 
@@ -14,12 +12,7 @@ const PART: u64 = 1 << 20;
 
 pub(super) struct Comparer<'a> {
     meter: Meter<'a>,
-    /// For the data and the mask in each file: the block that was read last, and the twin that
-    /// holds its decoded bytes until the next one comes.
-    twins: [[Twin; 2]; 2],
 }
-
-type Twin = Option<(Arc<Block>, Arc<Block>)>;
 
 /// Two values that differ, and where in a part they stand.
 struct Mismatch {
@@ -30,10 +23,10 @@ struct Mismatch {
 
 impl<'a> Comparer<'a> {
     pub fn new(progress: Progress<'a>, total: u64) -> Self {
-        Self { meter: Meter::new(progress, total), twins: Default::default() }
+        Self { meter: Meter::new(progress, total) }
     }
 
-    pub fn compare(&mut self, mut arrays: [Array; 2]) -> Result<Option<Change>> {
+    pub fn compare(&self, arrays: [Array; 2]) -> Result<Option<Change>> {
         let [a, b] = arrays.each_ref().map(|it| (it.form.datatype.in_host_order(), &it.form.shape));
         if a != b {
             return Ok(Some(Change::Form(arrays.map(|array| array.form))));
@@ -44,12 +37,6 @@ impl<'a> Comparer<'a> {
             return Ok(None);
         }
         both(|side| arrays[side].check_repeats())?;
-        for (array, [data, flags]) in arrays.iter_mut().zip(&mut self.twins) {
-            read_through_twin(array, data);
-            if let Some(Mask::Where(mask)) = &mut array.mask {
-                read_through_twin(mask, flags);
-            }
-        }
         let (shape, size) = (arrays[0].form.shape.clone(), arrays[0].form.datatype.size());
         let (mut count, mut total, mut first) = (0, 0, None);
         let [a, b] = arrays.map(|array| array.parts(PART / size.max(1)));
@@ -69,16 +56,6 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// Keeps what is decoded for `array` out of its file, which would hold it until it closes.
-fn read_through_twin(array: &mut Array, last: &mut Twin) {
-    if let Ok(block) = &mut array.block
-        && block.ready().is_none()
-    {
-        last.take_if(|(original, _)| !Arc::ptr_eq(original, block));
-        *block = last.get_or_insert_with(|| (block.clone(), block.twin().into())).1.clone();
-    }
-}
-
 /// Whether the arrays have the same stored bytes and read them alike, which spares decoding.
 fn is_stored_alike(a: &Array, b: &Array) -> bool {
     let same_mask = match (&a.mask, &b.mask) {
@@ -93,7 +70,15 @@ fn is_stored_alike(a: &Array, b: &Array) -> bool {
         && a.form == b.form
         && a.form.packed_size() >= left.data_size()
         && left.header().compression == right.header().compression
-        && matches!((left.stored(), right.stored()), (Ok(left), Ok(right)) if left == right)
+        && matches!((left.stored(), right.stored()), (Ok(left), Ok(right)) if is_same(left, right))
+}
+
+fn is_same(a: &Source, b: &Source) -> bool {
+    let is_same_from = |start: u64| {
+        let [a, b] = [a, b].map(|source| source.slice(start..start + a.piece_size()));
+        a.with_bytes(|a| b.with_bytes(|b| Ok(a == b))) == Ok(true)
+    };
+    a.len() == b.len() && (0..a.len()).step_by(a.piece_size() as usize).all(is_same_from)
 }
 
 /// Sets the flag of each element in which `views`, which show one field of them, differ.

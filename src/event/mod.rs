@@ -11,7 +11,7 @@ pub(crate) use print::{NAMES, yaml_symbol};
 
 use crate::block::{self, DecodeLimits, Header};
 use crate::framing::{Framing, line_number};
-use crate::storage::Bytes;
+use crate::storage::Source;
 use crate::{Result, tree};
 
 /// One part of a file. They come in this order.
@@ -71,9 +71,9 @@ pub struct Events(Option<Box<dyn Iterator<Item = Result<Event>> + Send>>);
 
 impl Events {
     /// Starts on the bytes of a file.
-    pub fn new(file: &Bytes, options: Options) -> Self {
-        Self(Some(match Framing::scan(file) {
-            Ok(framing) => Box::new(parts(file, framing, options)),
+    pub fn new(file: &Source, options: Options) -> Self {
+        Self(Some(match parts(file, options) {
+            Ok(parts) => Box::new(parts),
             Err(error) => Box::new(once(Err(error))),
         }))
     }
@@ -91,25 +91,25 @@ impl Iterator for Events {
     }
 }
 
-fn parts(
-    file: &Bytes,
-    framing: Framing,
-    options: Options,
-) -> impl Iterator<Item = Result<Event>> + use<> {
-    let found = block::scan(file, framing.blocks_from, &DecodeLimits::default());
+fn parts(file: &Source, options: Options) -> Result<impl Iterator<Item = Result<Event>> + use<>> {
+    let framing = Framing::read(file)?;
+    let from = framing.blocks_from as u64;
+    let found = block::scan(file, from, &DecodeLimits::default())?;
+    let read_tree = |range| file.slice(0..from).with_bytes(|it| Ok(tree_parts(it, range, options)));
+    let tree = framing.tree.map(read_tree).transpose()?;
     let blocks: Vec<_> = (found.list.iter())
         .map(|block| BlockInfo { offset: block.offset().unwrap_or(0), header: *block.header() })
         .collect();
-    let index = (options.index.then(|| block::read_index(file, framing.blocks_from)).flatten())
+    let index = (options.index.then(|| block::read_index(file, from)).transpose()?.flatten())
         .filter(|index| index.iter().eq(blocks.iter().map(|block| &block.offset)));
     let head = once(Event::FormatVersion(framing.format_version))
         .chain(framing.standard_version.map(Event::StandardVersion))
         .chain(framing.comments.into_iter().map(Event::Comment))
         .chain(index.map(Event::BlockIndex));
-    head.map(Ok)
-        .chain(framing.tree.map(|range| tree_parts(file, range, options)).into_iter().flatten())
+    Ok((head.map(Ok))
+        .chain(tree.into_iter().flatten())
         .chain(blocks.into_iter().map(Event::Block).map(Ok))
-        .chain(once(found.damage.map_or(Ok(Event::End), Err)))
+        .chain(once(found.damage.map_or(Ok(Event::End), Err))))
 }
 
 fn tree_parts(

@@ -43,7 +43,6 @@ impl File {
                 Kind::Scalar => Some(Mask::Equal(schema::read_sentinel(tree, mask)?)),
                 _ => Some(Mask::Where(self.unmasked_array_at(mask)?.into())),
             };
-            array.is_lent |= matches!(&array.mask, Some(Mask::Where(mask)) if mask.is_lent);
         }
         Ok(array)
     }
@@ -58,20 +57,17 @@ impl File {
         let Some(source) = schema::source(tree, node) else {
             return schema::read_inline(tree, node).map_err(locate);
         };
-        let (block, is_lent) = match self.block_of(node, source) {
-            Ok((block, is_lent)) => (Ok(block), is_lent),
-            Err(error) if matches!(source, Source::External(_)) => return Err(error),
-            Err(error) => (Err(error), false),
-        };
-        let form =
-            schema::read_form(tree, node, block.as_ref().map_or(0, |block| block.data_size()));
-        // Without its block, an open-ended array has no shape to report.
-        if let Err(error) = &block
-            && schema::is_open_ended(tree, node)
-        {
-            return Err(error.clone());
+        let block = self.block_of(node, source);
+        if matches!(source, Source::External(_)) {
+            super::shared(&block)?;
         }
-        Ok(Array { form: form.map_err(locate)?, block, mask: None, is_lent, is_view: false })
+        // Only an open-ended array needs its block to have a shape.
+        let size = match schema::is_open_ended(tree, node) {
+            true => super::shared(&block).and_then(|it| it.stored().map(|_| it.data_size()))?,
+            false => 0,
+        };
+        let form = schema::read_form(tree, node, size);
+        Ok(Array { form: form.map_err(locate)?, block, mask: None, is_view: false })
     }
 
     /// As [`File::array_at`], in the type that [`File::in_standard_type`] gives.
@@ -103,10 +99,15 @@ impl File {
 
     /// The compressor, or none, that the block of the array at `node` is to get instead of its own.
     pub fn chosen_codec(&self, node: NodeId) -> Option<Option<Codec>> {
+        // No choice is made before the blocks are listed.
+        self.table.get()?;
         self.block(self.block_number(node)?).ok()?.recode
     }
 
     pub(super) fn resolve(&self, node: NodeId, source: i64) -> Result<usize> {
+        if self.early_block(source).is_some() {
+            return Ok(source as usize);
+        }
         let (document, table) = (self.document()?, self.table()?);
         // What the source file said can mean only that file's blocks, never one added since.
         let is_parsed =
@@ -120,14 +121,13 @@ impl File {
         number.filter(|&number| number < count).ok_or_else(|| table.missing(source))
     }
 
-    /// The block, and whether it is lent.
-    fn block_of(&self, node: NodeId, source: Source<'_>) -> Result<(Arc<Block>, bool)> {
+    fn block_of(&self, node: NodeId, source: Source<'_>) -> Result<Arc<Block>> {
         match source {
-            Source::External(name) => Ok((self.external_block(name)?, false)),
-            Source::Internal(source) => {
-                let entry = self.table()?.entry(self.resolve(node, source)?)?;
-                Ok((entry.outgoing.block.clone(), entry.is_lent))
-            }
+            Source::External(name) => self.external_block(name),
+            Source::Internal(source) => match self.early_block(source) {
+                Some(block) => Ok(block.clone()),
+                None => Ok(self.block(self.resolve(node, source)?)?.block.clone()),
+            },
         }
     }
 
@@ -155,8 +155,7 @@ impl File {
             return self.add_array(&packed, placement);
         } else {
             self.tree()?;
-            let number =
-                self.table_mut()?.adopt(super::shared(&array.block)?, array.is_lent, recode)?;
+            let number = self.adopt(super::shared(&array.block)?, recode)?;
             schema::write_form(self.tree_mut()?, form, number)
         };
         let mask = match &array.mask {
@@ -181,14 +180,14 @@ impl File {
             let block =
                 schema::source(from, original).map(|source| other.block_of(original, source));
             let block = block.transpose()?;
-            block.as_ref().map(|(block, _)| block.stored()).transpose()?;
+            block.as_ref().map(|block| block.stored()).transpose()?;
             blocks.push((block, other.chosen_codec(original)));
         }
         self.admit_subtree(from, node)?;
         let copy = self.tree_mut()?.import(from, node);
         for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {
-            if let Some((block, is_lent)) = block {
-                let number = self.table_mut()?.adopt(&block, is_lent, recode)?;
+            if let Some(block) = block {
+                let number = self.adopt(&block, recode)?;
                 insert_scalar(self.tree_mut()?, node, "source", Scalar::Int(number as i128));
             }
         }

@@ -5,14 +5,15 @@ use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 
-use super::{File, loaded, shared};
-use crate::block::{self, Block, Outgoing};
+use super::{File, loaded};
+use crate::block::{self, Block, Directory, Outgoing};
 use crate::codec::Codec;
-use crate::{Error, ErrorKind, Result};
+use crate::storage::{Source, Tenure};
+use crate::{Error, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Outgoing>,
     /// How many came from the source.
     pub stored: usize,
     /// Why the source may have more, or less of the last one, than is listed.
@@ -22,75 +23,99 @@ pub(super) struct Table {
     numbers: HashMap<usize, (Weak<Block>, usize)>,
 }
 
-#[derive(Debug)]
-pub(super) struct Entry {
-    pub outgoing: Outgoing,
-    pub is_lent: bool,
+/// Bytes that were lent to a file. They go back when it is dropped, whoever else still has them.
+#[derive(Debug, Default)]
+pub(super) struct Loans(Vec<Source>);
+
+impl Loans {
+    pub fn of(source: &Source) -> Self {
+        let mut loans = Self::default();
+        loans.note(source);
+        loans
+    }
+
+    fn note(&mut self, source: &Source) {
+        self.0.extend((source.tenure() == Tenure::Lent).then(|| source.clone()));
+    }
 }
 
-impl Entry {
-    fn new(block: Arc<Block>, is_lent: bool) -> Self {
-        Self { outgoing: block.into(), is_lent }
+impl Drop for Loans {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Source::revoke);
     }
 }
 
 impl Table {
-    pub fn entry(&self, number: usize) -> Result<&Entry> {
+    pub fn entry(&self, number: usize) -> Result<&Outgoing> {
         self.entries.get(number).ok_or_else(|| self.missing(number))
     }
 
     pub fn missing(&self, source: impl std::fmt::Display) -> Error {
-        match &self.damage {
-            Some(damage) => damage.clone().at(format_args!("block {source} cannot be reached")),
-            None => ErrorKind::Truncated
-                .because(format_args!("there is no block {source}: the file has {}", self.stored)),
-        }
+        block::missing(source, self.stored, self.damage.as_ref())
     }
 
     fn remember(&mut self, block: &Arc<Block>, number: usize) {
         self.numbers.insert(Arc::as_ptr(block).addr(), (Arc::downgrade(block), number));
     }
-
-    /// The number of `block`, which is added unless it is here already and stored as asked.
-    pub fn adopt(
-        &mut self,
-        block: &Arc<Block>,
-        is_lent: bool,
-        recode: Option<Option<Codec>>,
-    ) -> Result<usize> {
-        if self.numbers.is_empty() {
-            for number in 0..self.stored {
-                self.remember(&self.entries[number].outgoing.block.clone(), number);
-            }
-        }
-        block.stored()?;
-        let is_chosen = recode.is_some();
-        let recode = recode.filter(|codec| block.codec().as_ref() != Ok(codec));
-        if let Some(&(_, number)) = self.numbers.get(&Arc::as_ptr(block).addr())
-            && (!is_chosen || recode == self.entries[number].outgoing.recode)
-        {
-            return Ok(number);
-        }
-        let mut entry =
-            Entry::new(if is_lent { block.copied()?.into() } else { block.clone() }, false);
-        entry.outgoing.recode = recode;
-        self.remember(block, self.entries.len());
-        self.entries.push(entry);
-        Ok(self.entries.len() - 1)
-    }
 }
 
 impl File {
+    /// The number of `block`, which is added unless it is here already and stored as asked.
+    pub(super) fn adopt(
+        &mut self,
+        block: &Arc<Block>,
+        recode: Option<Option<Codec>>,
+    ) -> Result<usize> {
+        let (table, stored) = (self.table_mut()?, block.stored()?);
+        if table.numbers.is_empty() {
+            for number in 0..table.stored {
+                table.remember(&table.entries[number].block.clone(), number);
+            }
+        }
+        let is_chosen = recode.is_some();
+        let recode = recode.filter(|codec| block.codec().as_ref() != Ok(codec));
+        if let Some(&(_, number)) = table.numbers.get(&Arc::as_ptr(block).addr())
+            && (!is_chosen || recode == table.entries[number].recode)
+        {
+            return Ok(number);
+        }
+        // Borrowed bytes last as long as this file; those lent to another may not.
+        let kept = match stored.shared().filter(|_| stored.tenure() == Tenure::Borrowed) {
+            Some(bytes) => block.moved_to(Source::from_lent_bytes(bytes)).into(),
+            None => block.owned()?,
+        };
+        let number = table.entries.len();
+        [block, &kept].into_iter().for_each(|block| table.remember(block, number));
+        self.append_block(Outgoing { recode, ..kept.into() })
+    }
+
+    fn directory(&self) -> Result<Option<&Directory>> {
+        let open = |(source, framing): (_, &crate::framing::Framing)| {
+            let from = framing.blocks_from as u64;
+            self.directory.get_or_make(|| Ok(Directory::new(source, from, &self.limits)))
+        };
+        self.source.as_ref().zip(self.framing()?).map(open).transpose()
+    }
+
+    /// Block `number` of a slow source, if it can be had before the others are listed.
+    pub(super) fn early_block(&self, number: i64) -> Option<&Arc<Block>> {
+        self.table
+            .get()
+            .is_none()
+            .then(|| self.directory().ok()??.early(number.try_into().ok()?))?
+    }
+
+    /// Whether a block has been asked for. [`File::limits`] has no effect from then on.
+    pub fn has_used_blocks(&self) -> bool {
+        self.directory.get().is_some()
+    }
+
     pub(super) fn table(&self) -> Result<&Table> {
-        shared(self.table.get_or_init(|| {
-            let Some((source, framing)) = self.source.as_ref().zip(self.framing()?) else {
-                return Ok(Table::default());
-            };
-            let found = block::scan(source.bytes(), framing.blocks_from, &self.limits);
-            let entries: Vec<_> =
-                found.list.into_iter().map(|block| Entry::new(block, source.is_lent())).collect();
+        self.table.settle(|| {
+            let found = self.directory()?.map(Directory::scan).transpose()?.unwrap_or_default();
+            let entries: Vec<_> = found.list.into_iter().map(Outgoing::from).collect();
             Ok(Table { stored: entries.len(), entries, damage: found.damage, ..Table::default() })
-        }))
+        })
     }
 
     pub(super) fn table_mut(&mut self) -> Result<&mut Table> {
@@ -100,7 +125,7 @@ impl File {
 
     /// Every block, with how it will be written.
     pub fn blocks(&self) -> Result<impl ExactSizeIterator<Item = &Outgoing>> {
-        Ok(self.table()?.entries.iter().map(|entry| &entry.outgoing))
+        Ok(self.table()?.entries.iter())
     }
 
     /// What is wrong with the part of the source that holds the blocks, if anything.
@@ -115,48 +140,41 @@ impl File {
 
     /// One block, with how it will be written.
     pub fn block(&self, number: usize) -> Result<&Outgoing> {
-        Ok(&self.table()?.entry(number)?.outgoing)
-    }
-
-    pub(crate) fn is_block_lent(&self, number: usize) -> bool {
-        self.table().and_then(|table| table.entry(number)).is_ok_and(|entry| entry.is_lent)
+        self.table()?.entry(number)
     }
 
     /// Changes how a block will be written. For other bytes use [`File::replace_block`].
     pub fn block_mut(&mut self, number: usize) -> Result<&mut Outgoing> {
         self.block(number)?;
-        Ok(&mut self.table_mut()?.entries[number].outgoing)
+        Ok(&mut self.table_mut()?.entries[number])
     }
 
-    /// Gives a block other bytes; `is_lent` as for [`File::append_block`].
-    pub fn replace_block(
-        &mut self,
-        number: usize,
-        outgoing: Outgoing,
-        is_lent: bool,
-    ) -> Result<()> {
+    /// Gives a block other bytes.
+    pub fn replace_block(&mut self, number: usize, outgoing: Outgoing) -> Result<()> {
         self.block(number)?;
+        outgoing.block.stored().into_iter().for_each(|stored| self.loans.note(stored));
         let table = self.table_mut()?;
         table.numbers.retain(|_, known| known.1 != number);
-        table.entries[number] = Entry { outgoing, is_lent };
-        Ok(())
-    }
-
-    /// Replaces each block whose bytes are lent by a copy, so that the lender may have them back.
-    pub fn copy_lent_blocks(&mut self) -> Result<()> {
-        self.tree()?;
-        for entry in self.table_mut()?.entries.iter_mut().filter(|entry| entry.is_lent) {
-            (entry.outgoing.block, entry.is_lent) = (entry.outgoing.block.copied()?.into(), false);
-        }
+        table.entries[number] = outgoing;
         Ok(())
     }
 
     /// Adds a block and gives its number, which it keeps in written files if no array uses it.
-    ///
-    /// With `is_lent`, its bytes last only as long as this file, so other files get copies.
-    pub fn append_block(&mut self, outgoing: Outgoing, is_lent: bool) -> Result<usize> {
+    pub fn append_block(&mut self, outgoing: Outgoing) -> Result<usize> {
+        self.table()?;
+        outgoing.block.stored().into_iter().for_each(|stored| self.loans.note(stored));
         let entries = &mut self.table_mut()?.entries;
-        entries.push(Entry { outgoing, is_lent });
+        entries.push(outgoing);
         Ok(entries.len() - 1)
+    }
+
+    /// Copies what it needs of the bytes that were lent to it, and gives those back.
+    pub(crate) fn end_loans(&mut self) -> Result<()> {
+        self.tree()?;
+        for outgoing in &mut self.table_mut()?.entries {
+            outgoing.block = outgoing.block.owned()?;
+        }
+        self.loans = Loans::default();
+        Ok(())
     }
 }

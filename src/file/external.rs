@@ -13,7 +13,7 @@ use crate::{ErrorKind, Result};
 
 /// The external blocks opened so far, so that arrays that name one file share its block.
 #[derive(Debug, Default)]
-pub(super) struct Externals(RwLock<HashMap<String, (Arc<Block>, Source)>>);
+pub(super) struct Externals(RwLock<HashMap<String, Arc<Block>>>);
 
 impl File {
     /// The real path of the file that the URI `name` refers to.
@@ -45,27 +45,19 @@ impl File {
 
     /// The first block of the file that the URI `name` refers to.
     pub(super) fn external_block(&self, name: &str) -> Result<Arc<Block>> {
-        if let Some((block, _)) =
+        if let Some(block) =
             self.externals.0.read().unwrap_or_else(PoisonError::into_inner).get(name)
         {
             return Ok(block.clone());
         }
         let open = || {
             let source = Source::open(&self.external_path(name)?)?;
-            let file = Self { limits: self.limits.clone(), ..Self::from_source(source.clone()) };
-            Ok((file.block(0)?.block.clone(), source))
+            let file = Self { limits: self.limits.clone(), ..Self::from_source(source) };
+            Ok(file.block(0)?.block.clone())
         };
         let opened = open()
             .map_err(|error: crate::Error| error.at(format_args!("external block {name:?}")))?;
         let mut known = self.externals.0.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(known.entry(name.into()).or_insert(opened).0.clone())
-    }
-
-    /// Takes `bytes` out of resident memory, if they are mapped from this file or an external
-    /// one. They stay valid. A pass over a large block calls this to run in fixed memory.
-    pub fn evict(&self, bytes: &[u8]) {
-        let known = self.externals.0.read().unwrap_or_else(PoisonError::into_inner);
-        let externals = known.values().map(|(_, source)| source);
-        self.source.iter().chain(externals).for_each(|source| source.evict(bytes));
+        Ok(known.entry(name.into()).or_insert(opened).clone())
     }
 }

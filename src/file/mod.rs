@@ -4,12 +4,10 @@ mod arrays;
 mod blocks;
 mod external;
 mod integer;
-mod mapped;
 mod pieces;
 mod plan;
 mod repack;
 mod save;
-mod source;
 mod standard;
 mod stream;
 #[cfg(test)]
@@ -18,21 +16,21 @@ mod turns;
 mod write;
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 pub use arrays::Placement;
 pub use pieces::PieceWriter;
 pub use repack::{Arrays, MAX_INLINED_VALUES, Repack};
 pub use save::Replacement;
-pub use source::Source;
 pub use stream::Appender;
 pub use turns::Turn;
 pub(crate) use turns::expect_no_appender;
 pub use write::{EmptyTree, WriteOptions};
 
-use crate::block::DecodeLimits;
+use crate::block::{DecodeLimits, Directory};
 use crate::framing::{Framing, line_number};
 use crate::storage::Bytes;
+pub use crate::storage::Source;
+use crate::sys::Lazy;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
 use crate::{ErrorKind, Result};
 
@@ -42,9 +40,11 @@ use crate::{ErrorKind, Result};
 #[derive(Debug, Default)]
 pub struct File {
     source: Option<Source>,
-    framing: OnceLock<Result<Framing>>,
-    document: OnceLock<Result<Document>>,
-    table: OnceLock<Result<blocks::Table>>,
+    framing: Lazy<Result<Framing>>,
+    document: Lazy<Result<Document>>,
+    directory: Lazy<Directory>,
+    table: Lazy<Result<blocks::Table>>,
+    loans: blocks::Loans,
     externals: external::Externals,
     /// The standard that it has moved to from the one that it began with.
     moved_to: Option<crate::schema::Standard>,
@@ -80,7 +80,7 @@ impl File {
 
     /// Reads a file from any source.
     pub fn from_source(source: Source) -> Self {
-        Self { source: Some(source), ..Self::default() }
+        Self { loans: blocks::Loans::of(&source), source: Some(source), ..Self::default() }
     }
 
     /// What the file was opened from; `None` for a new one.
@@ -90,14 +90,12 @@ impl File {
 
     /// The header lines of the source and the places of its parts; `None` for a new file.
     pub fn framing(&self) -> Result<Option<&Framing>> {
-        let scan =
-            |source: &Source| shared(self.framing.get_or_init(|| Framing::scan(source.bytes())));
-        self.source.as_ref().map(scan).transpose()
+        self.source.as_ref().map(|source| self.framing.settle(|| Framing::read(source))).transpose()
     }
 
     #[inline]
     fn document(&self) -> Result<&Document> {
-        shared(self.document.get_or_init(|| self.parse()))
+        self.document.settle(|| self.parse())
     }
 
     fn parse(&self) -> Result<Document> {
@@ -107,8 +105,9 @@ impl File {
             tree.set_tag(tree.root(), self.standard()?.tag("asdf").as_deref());
             return Ok(Document { tree, parsed_nodes: 0 });
         };
-        let first_line = line_number(source.bytes(), range.start);
-        let tree = Tree::parse(&source.bytes()[range], first_line)?;
+        let tree = source
+            .slice(0..range.end as u64)
+            .with_bytes(|head| Tree::parse(&head[range.start..], line_number(head, range.start)))?;
         standard::check_tags(&tree)?;
         Ok(Document { parsed_nodes: tree.node_count(), tree })
     }
@@ -182,6 +181,6 @@ fn shared<T>(part: &Result<T>) -> Result<&T> {
 }
 
 #[inline]
-fn loaded<T>(part: &mut OnceLock<Result<T>>) -> &mut T {
+fn loaded<T>(part: &mut Lazy<Result<T>>) -> &mut T {
     part.get_mut().and_then(|part| part.as_mut().ok()).expect("the caller has just loaded it")
 }

@@ -38,7 +38,7 @@ impl File {
         }
         let tag = self.admit(&form.datatype)?;
         self.tree()?;
-        let number = self.append_block(block, false)?;
+        let number = self.append_block(block)?;
         let tree = self.tree_mut()?;
         let node = schema::write_form(tree, form, number);
         tree.set_tag(node, Some(tag));

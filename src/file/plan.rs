@@ -53,7 +53,7 @@ impl File {
         // Up to the last block of unknown use, numbers stay: dropped blocks become empty ones.
         let fixed = uses.iter().rposition(|&used| used == Use::Unknown).map_or(0, |last| last + 1);
         let is_streamed =
-            |number: usize| number >= fixed && table.entries[number].outgoing.block.is_streamed();
+            |number: usize| number >= fixed && table.entries[number].block.is_streamed();
         let kept = (0..uses.len()).filter(|&number| number < fixed || uses[number] == Use::Live);
         let (streamed, ordinary): (Vec<_>, Vec<_>) = kept.partition(|&number| is_streamed(number));
 
@@ -62,7 +62,7 @@ impl File {
         let mut keep = |plan: &mut Plan, number: usize| {
             numbers[number] = plan.push(match uses[number] {
                 Use::Dropped => Arc::new(Block::new(Bytes::new())).into(),
-                _ => table.entries[number].outgoing.clone(),
+                _ => table.entries[number].clone(),
             });
         };
         ordinary.into_iter().for_each(|number| keep(&mut plan, number));

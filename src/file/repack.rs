@@ -92,9 +92,9 @@ impl File {
         let tree = self.tree_mut()?;
         nodes.into_iter().zip(wanted).for_each(|(node, wanted)| set_storage(tree, node, &wanted));
         for entry in &mut self.table_mut()?.entries {
-            entry.outgoing.allocated_size = Some(0);
-            if is_recoded(&entry.outgoing.block) {
-                entry.outgoing.recode = options.compression;
+            entry.allocated_size = Some(0);
+            if is_recoded(&entry.block) {
+                entry.recode = options.compression;
             }
         }
         Ok(())

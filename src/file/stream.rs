@@ -84,7 +84,7 @@ impl Appender {
             return Err(refuse("does not have packed rows"));
         }
         let header_end = block.offset().unwrap_or(0) + Header::WRITTEN_LEN as u64;
-        let size = parsed.source().map_or(0, |source| source.bytes().len() as u64);
+        let size = parsed.source().map_or(0, Source::len);
         Ok(Self {
             file,
             path: path.into(),

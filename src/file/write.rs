@@ -83,7 +83,7 @@ impl File {
         if let Some(last) = blocks.last_mut().filter(|last| last.block.is_streamed())
             && !sink.ends_with_output()
         {
-            last.block = Block::new(last.block.stored_bytes()).into();
+            last.block = Block::new(last.block.stored()?.clone()).into();
         }
         self.send(&head, &blocks, sink)
     }
@@ -92,8 +92,7 @@ impl File {
     /// from it.
     pub fn release(&self, target: &std::fs::Metadata) -> Result<()> {
         self.source().map_or(Ok(()), |source| source.release(target))?;
-        let blocks: Vec<_> = self.blocks()?.filter_map(|it| it.block.stored().ok()).collect();
-        super::mapped::release(target, &blocks)
+        self.blocks()?.filter_map(|it| it.block.stored().ok()).try_for_each(|it| it.release(target))
     }
 
     /// Writes the file to memory.

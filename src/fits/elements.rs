@@ -1,13 +1,12 @@
 //! Reads an array of any layout and storage piece by piece, and keeps none of it resident.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::block::Block;
-use crate::file::{File, Source};
+use crate::file::File;
 use crate::ndarray::{Array, Form, Number, Region, element_count, regions};
-use crate::{Result, parallel, sys};
+use crate::{Result, parallel};
 
 /// The elements of a piece: few enough for the cache.
 const PIECE: u64 = 128 << 10;
@@ -21,8 +20,6 @@ pub(super) struct Elements<'a> {
     file: &'a File,
     pub form: Form,
     block: Arc<Block>,
-    /// The temporary file that `block` is mapped from.
-    unpacked: Option<Source>,
     /// The bytes that were read since the last eviction.
     touched: Mutex<Option<Range<usize>>>,
 }
@@ -32,7 +29,7 @@ impl<'a> Elements<'a> {
     pub fn in_order(file: &'a File, array: &Array) -> Result<Self> {
         array.reader()?.check()?;
         let (form, block) = (array.form.clone(), array.block.clone()?);
-        let elements = Self { file, form, block, unpacked: None, touched: Mutex::default() };
+        let elements = Self { file, form, block, touched: Mutex::default() };
         if elements.form.layout().is_packed() { Ok(elements) } else { elements.unpacked() }
     }
 
@@ -42,46 +39,13 @@ impl<'a> Elements<'a> {
     }
 
     fn unpacked(mut self) -> Result<Self> {
-        if self.block.ready().is_none() {
-            let folder = self.file.limits.folder();
-            let mut temporary = sys::temporary_file(&folder)?;
-            self.decode(|bytes| {
-                temporary.write_all(bytes).map_err(sys::in_temporary_file(&folder))
-            })?;
-            self.unpacked = Source::from_regular_file(&temporary, 0)?;
-            let bytes = self.unpacked.as_ref().map(|source| source.bytes().clone());
-            self.block = Block::new(bytes.unwrap_or_default()).into();
-        }
+        self.block = Block::made_direct(&self.block, &self.file.limits.folder())?;
         Ok(self)
-    }
-
-    /// Passes on the bytes of a compressed block.
-    fn decode(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (stored, mut decoded) = (self.block.stored()?, RESIDENT);
-        let outcome = self.block.visit(|bytes| {
-            decoded += bytes.len();
-            if decoded >= RESIDENT {
-                decoded = 0;
-                self.file.evict(stored);
-            }
-            take(bytes)
-        });
-        self.file.evict(stored);
-        outcome
     }
 
     /// Whether the block has a checksum that its bytes do not match.
     pub fn is_damaged(&self) -> Result<bool> {
-        let header = self.block.header();
-        if !header.has_checksum() {
-            return Ok(false);
-        }
-        let mut hash = md5_many::Md5State::new();
-        for piece in self.block.stored()?.chunks(RESIDENT) {
-            hash.update(piece);
-            self.file.evict(piece);
-        }
-        Ok(hash.finalize() != header.checksum && !self.block.verify()?.is_valid)
+        Ok(self.block.header().has_checksum() && !self.block.verify_alone()?.is_valid)
     }
 
     /// Runs `work` on each piece, as `to`, and `take` on the results in order.
@@ -94,13 +58,13 @@ impl<'a> Elements<'a> {
         let Form { datatype, shape, .. } = &self.form;
         let most =
             if self.form.layout().is_packed() { PIECE } else { VIEW_PIECE / to.size() as u64 };
-        if self.block.ready().is_some() {
+        if self.block.direct().is_some() {
             let work = |region| work(&region, self.read(&region, to)?);
             return parallel::in_order(regions(shape, most), work, take);
         }
         let mut regions = regions(shape, most).peekable();
         let (mut skip, mut pending) = (self.form.offset as usize, Vec::new());
-        self.decode(|mut bytes| {
+        self.block.visit(|mut bytes| {
             let skipped = skip.min(bytes.len());
             (skip, bytes) = (skip - skipped, &bytes[skipped..]);
             let mut whole = Vec::new();
@@ -172,22 +136,14 @@ impl<'a> Elements<'a> {
         let all = touched.take().map_or(span.clone(), |earlier| {
             earlier.start.min(span.start)..earlier.end.max(span.end)
         });
-        if all.len() < RESIDENT { *touched = Some(all) } else { self.evict(all) }
-    }
-
-    fn evict(&self, span: Range<usize>) {
-        let bytes = self.block.ready().and_then(|bytes| bytes.get(span)).unwrap_or_default();
-        match &self.unpacked {
-            Some(source) => source.evict(bytes),
-            None => self.file.evict(bytes),
-        }
+        if all.len() < RESIDENT { *touched = Some(all) } else { self.block.evict(all) }
     }
 }
 
 impl Drop for Elements<'_> {
     fn drop(&mut self) {
         if let Ok(Some(span)) = self.touched.get_mut().map(Option::take) {
-            self.evict(span);
+            self.block.evict(span);
         }
     }
 }

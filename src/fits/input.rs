@@ -3,24 +3,17 @@
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use crate::block::DecodeLimits;
-use crate::storage::Bytes;
+use crate::storage::{Bytes, Source};
 use crate::{ErrorKind, Result, sys};
 
 /// A FITS file to import.
 #[derive(Debug)]
 pub struct Input {
-    place: Place,
+    pub(super) source: Source,
     pub(super) size: u64,
-}
-
-#[derive(Debug)]
-enum Place {
-    File(fs::File),
-    Memory(Bytes),
 }
 
 const SIGNATURE: &[u8] = b"SIMPLE  =";
@@ -36,8 +29,7 @@ impl Input {
             let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
             unpacked.map_err(|error| error.at("unpacking gzip"))
         } else if metadata.is_file() {
-            expect_signature(&start)?;
-            Ok(Self { place: Place::File(file), size: metadata.len() })
+            Self::from_source(Source::unmapped(file)?)
         } else {
             Self::spooled(stream)
         }
@@ -45,9 +37,13 @@ impl Input {
 
     /// Takes a FITS file that is in memory.
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self> {
-        let bytes = bytes.into();
-        expect_signature(&bytes)?;
-        Ok(Self { size: bytes.len() as u64, place: Place::Memory(bytes) })
+        Self::from_source(Source::from_bytes(bytes.into()))
+    }
+
+    /// Takes a FITS file from any source.
+    pub fn from_source(source: Source) -> Result<Self> {
+        source.slice(0..SIGNATURE.len() as u64).with_bytes(expect_signature)?;
+        Ok(Self { size: source.len(), source })
     }
 
     fn spooled(mut stream: impl Read) -> Result<Self> {
@@ -55,20 +51,14 @@ impl Input {
         expect_signature(&start)?;
         let mut file = sys::temporary_file(&DecodeLimits::default().folder())?;
         let mut stream = io::BufReader::with_capacity(1 << 20, start.chain(stream));
-        let size = io::copy(&mut stream, &mut file)?;
-        Ok(Self { place: Place::File(file), size })
+        io::copy(&mut stream, &mut file)?;
+        Self::from_source(Source::unmapped(file)?)
     }
 
     /// The bytes of a range that lies in the file.
     pub(super) fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
-        match &self.place {
-            Place::Memory(bytes) => Ok(bytes[range.start as usize..range.end as usize].into()),
-            Place::File(file) => {
-                let mut bytes = vec![0; (range.end - range.start) as usize];
-                file.read_exact_at(&mut bytes, range.start)?;
-                Ok(bytes)
-            }
-        }
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        self.source.read_into(range.start, &mut bytes).map(|()| bytes)
     }
 }
 

@@ -88,11 +88,11 @@ pub enum Mask {
 
 impl Mask {
     /// The same mask, with a copy of its block if that is only lent.
-    pub(crate) fn unlent(&self) -> Result<Self> {
+    pub(crate) fn owned(&self) -> Result<Self> {
         match self {
-            Self::Where(mask) if mask.is_lent => {
-                let block = mask.reader()?.block.copied()?.into();
-                Ok(Self::Where(Array::over(mask.form.clone(), block).into()))
+            Self::Where(mask) if mask.block.is_ok() => {
+                let block = mask.block.clone()?;
+                Ok(Self::Where(Array { block: Ok(block.owned()?), ..(**mask).clone() }.into()))
             }
             other => Ok(other.clone()),
         }
@@ -108,8 +108,6 @@ pub struct Array {
     pub block: Result<Arc<Block>>,
     /// Its mask. Reads give the stored values under it.
     pub mask: Option<Mask>,
-    /// Whether the block's bytes last only as long as the file that it came from.
-    pub(crate) is_lent: bool,
     /// Whether it was cut from another array, whose other elements must not be written with it.
     pub(crate) is_view: bool,
 }
@@ -117,12 +115,12 @@ pub struct Array {
 impl Array {
     /// An array over `block`.
     pub fn over(form: Form, block: Arc<Block>) -> Self {
-        Self { form, block: Ok(block), mask: None, is_lent: false, is_view: false }
+        Self { form, block: Ok(block), mask: None, is_view: false }
     }
 
     /// An array over `bytes`.
     pub fn new(form: Form, bytes: impl Into<Bytes>) -> Self {
-        Self::over(form, Arc::new(Block::new(bytes.into())))
+        Self::over(form, Arc::new(Block::new(Into::<Bytes>::into(bytes))))
     }
 
     /// An array of `shape` that takes over `values`, given in row-major order.

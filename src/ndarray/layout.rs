@@ -155,7 +155,7 @@ pub(super) struct Axis {
 pub(super) struct Tile {
     /// The position of the first element.
     pub start: isize,
-    /// Fastest in the output first. None has length 1.
+    /// Fastest in the output first. None has length 1, but for the first of a part of a tile.
     pub axes: SmallVec<[Axis; 4]>,
     /// The number of elements, saturating.
     pub count: usize,
@@ -191,6 +191,76 @@ impl Tile {
             let mut piece = Tile { start, axes: others.into(), count: slowest.pitch };
             piece.push(step.min(slowest.length - first), slowest.stride);
             piece
+        })
+    }
+
+    /// The part at `indices` of one axis. Its elements keep their distances in the output.
+    pub fn along(&self, axis: usize, indices: Range<usize>) -> Self {
+        let (mut part, Axis { length, stride, .. }) = (self.clone(), self.axes[axis]);
+        part.start += stride * indices.start as isize;
+        part.count = self.count / length * indices.len();
+        part.axes[axis].length = indices.len();
+        if indices.len() == 1 && axis > 0 {
+            part.axes.remove(axis);
+        }
+        part
+    }
+
+    /// The two halves along the axis that is slowest in storage, each with the place of its first
+    /// element in the output. `None` for a single element.
+    pub fn halves(&self) -> Option<[(Self, usize); 2]> {
+        let long = self.axes.iter().enumerate().filter(|(_, axis)| axis.length > 1);
+        let (number, axis) = long.max_by_key(|(_, axis)| axis.stride.unsigned_abs())?;
+        let middle = axis.length / 2;
+        let half = |indices: Range<usize>| (self.along(number, indices.clone()), indices.start);
+        Some([0..middle, middle..axis.length].map(half).map(|(half, at)| (half, at * axis.pitch)))
+    }
+
+    /// The elements of output from its first to its last.
+    pub fn extent(&self) -> usize {
+        1 + self.axes.iter().map(|axis| (axis.length - 1) * axis.pitch).sum::<usize>()
+    }
+
+    /// The bytes under a tile that has elements, with gaps of up to `gap` closed.
+    pub fn runs(&self, item_size: usize, gap: u64) -> Runs {
+        let step = |axis: &Axis| (axis.stride.unsigned_abs() as u64, axis.length as u64);
+        let mut axes: SmallVec<[_; 4]> = self.axes.iter().map(step).collect();
+        axes.sort_unstable();
+        let (start, mut size) = (self.span(item_size).start as u64, item_size as u64);
+        while let Some(&(stride, length)) = axes.first().filter(|axis| axis.0 <= size + gap) {
+            size += stride * (length - 1);
+            axes.remove(0);
+        }
+        Runs { start, size, axes }
+    }
+}
+
+/// Ranges of bytes that have one size.
+pub(super) struct Runs {
+    start: u64,
+    size: u64,
+    /// The stride and the length of each axis that leads from run to run.
+    axes: SmallVec<[(u64, u64); 4]>,
+}
+
+impl Runs {
+    fn count(&self) -> u64 {
+        self.axes.iter().fold(1, |count, &(_, length)| count.saturating_mul(length))
+    }
+
+    /// About how many bytes it takes to hold them, if those come `grain` at a time.
+    pub fn footprint(&self, grain: u64) -> u64 {
+        self.count().saturating_mul(self.size + grain)
+    }
+
+    pub fn ranges(self) -> impl Iterator<Item = Range<u64>> {
+        (0..self.count()).map(move |mut number| {
+            let mut start = self.start;
+            for &(stride, length) in &self.axes {
+                start += number % length * stride;
+                number /= length;
+            }
+            start..start + self.size
         })
     }
 }

@@ -3,13 +3,17 @@
 use bytemuck::pod_read_unaligned;
 
 use super::{Array, Bool8, Datatype, Element, Fit, Form, Mask, Number, Numeric, with_element};
+use crate::storage::Tenure;
 use crate::{ErrorKind, Result};
 
 impl Array {
     /// This array, missing the elements where `flags`, broadcast to its shape, is not zero.
     pub fn with_mask(self, flags: Self) -> Result<Self> {
         flags.form.broadcast(&self.form.shape)?;
-        Ok(Self { mask: Some(Mask::Where(Self { mask: None, ..flags }.into()).unlent()?), ..self })
+        // The flags may be of a file that is closed before this array's.
+        let is_lent = flags.block.as_ref().is_ok_and(|block| block.tenure() == Tenure::Lent);
+        let mask = Mask::Where(Self { mask: None, ..flags }.into());
+        Ok(Self { mask: Some(if is_lent { mask.owned()? } else { mask }), ..self })
     }
 
     /// A `bool8` array of this shape that is true where an element is missing; `None` if the array

@@ -5,15 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use bytemuck::{bytes_of_mut, pod_read_unaligned};
 
 use super::layout::Tile;
+use super::piecewise::{Piecewise, anticipate};
 use super::swap::{Swap, reverse};
 use super::transfer::Transfer;
 use super::{ByteOrder, Datatype, Element, Layout, MAX_DIMENSIONS, Number, convert, with_element};
 use crate::block::Block;
+use crate::storage::Source;
 use crate::sys::HUGE_PAGE;
 use crate::{ErrorKind, Result, parallel, sys};
 
 /// A thread is started only for at least this many bytes of work.
-const BYTES_PER_THREAD: usize = 1 << 20;
+pub(super) const BYTES_PER_THREAD: usize = 1 << 20;
 /// Pieces a thread, so that one that is held up does not hold up the read.
 const PIECES_PER_THREAD: usize = 2;
 
@@ -53,10 +55,22 @@ impl<'a> Reader<'a> {
     /// Checks that the block is whole and holds every element.
     #[inline(always)]
     pub fn check(&self) -> Result<()> {
-        if self.block.ready().is_none() {
-            self.block.check()?;
-        }
-        self.layout.check(self.block.data_size()).map_err(|error| self.block.locate(error))
+        self.check_for(None)
+    }
+
+    /// As [`Reader::check`], before a read of the tile with this origin and shape, or of all.
+    #[inline(always)]
+    fn check_for(&self, tile: Option<(&[u64], &[u64])>) -> Result<()> {
+        let size = match self.block.direct() {
+            Some(source) => source.len(),
+            None => {
+                if self.block.is_unfound() {
+                    anticipate(self.block, self.layout, tile);
+                }
+                self.block.check().map(|()| self.block.data_size())?
+            }
+        };
+        self.layout.check(size).map_err(|error| self.block.locate(error))
     }
 
     /// Checks a read of the tile of `shape` at `origin`, as `to` or else as the array's own type.
@@ -67,7 +81,7 @@ impl<'a> Reader<'a> {
             Some(to) => convert::kernel(self.datatype, to)?,
             None => None,
         };
-        self.check()?;
+        self.check_for(Some((origin, shape)))?;
         let tile = self.layout.tile(origin, shape)?;
         let out_size = to.map_or(source_size, Number::size);
         let size = tile.count.saturating_mul(out_size);
@@ -98,11 +112,14 @@ impl<'a> Reader<'a> {
     /// As [`Reader::element`], where nothing needs decoding and nothing is wrong.
     #[inline(always)]
     pub fn element_at_hand<T: Element>(&self, indices: &[u64]) -> Option<(T, Fit)> {
-        let (number, bytes) =
-            (convert::source_number(self.datatype, T::NUMBER)?, self.block.ready()?);
-        let bytes = &bytes[self.layout.position(indices, bytes.len() as u64)?..];
-        let (value, is_beyond) =
-            with_element!(number, S => load::<S>(bytes, self.byteorder).cast());
+        let (number, source) =
+            (convert::source_number(self.datatype, T::NUMBER)?, self.block.direct()?);
+        let position = self.layout.position(indices, source.len())?;
+        let read = || {
+            let bytes = &source.exposed()?[position..];
+            Some(with_element!(number, S => load::<S>(bytes, self.byteorder).cast()))
+        };
+        let (value, is_beyond) = source.guard(0, read).ok()??;
         Some((value, Fit::new(is_beyond)))
     }
 }
@@ -141,13 +158,14 @@ impl TileRead<'_> {
     /// Writes the elements to `out`, packed, in row-major order and the host's byte order.
     #[inline(always)]
     pub fn fill(&self, out: &mut [u8]) -> Result<Fit> {
-        match self.block.ready() {
-            Some(bytes)
+        match self.block.direct() {
+            Some(source)
                 if out.len() == self.size
                     && self.size > 0
                     && self.work() < 2 * BYTES_PER_THREAD =>
             {
-                Ok(Fit::new(self.transfer.run(bytes, &self.tile, out)))
+                let bytes = || source.exposed().unwrap_or_default();
+                source.guard(0, || Fit::new(self.transfer.run(bytes(), &self.tile, out)))
             }
             _ => self.fill_at_length(out),
         }
@@ -158,10 +176,10 @@ impl TileRead<'_> {
             let cause = format_args!("the tile has {} bytes, its buffer {}", self.size, out.len());
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
-        match self.block.ready() {
+        match self.block.direct() {
             _ if out.is_empty() => Ok(Fit::InRange),
-            Some(_) => self.fill_pieces(self.shares(), out),
-            None => self.fill_from_compressed(out),
+            Some(source) => source.guard(self.work() as u64, || self.fill_shares(source, out))?,
+            None => self.fill_piecewise(out).map(Fit::new),
         }
     }
 
@@ -183,14 +201,24 @@ impl TileRead<'_> {
         self.size.max(self.tile.count.saturating_mul(self.transfer.source_size))
     }
 
-    fn fill_from_compressed(&self, out: &mut [u8]) -> Result<Fit> {
-        let Transfer { source_size, swap, convert, .. } = &self.transfer;
+    /// Says whether any value was out of range.
+    fn fill_piecewise(&self, out: &mut [u8]) -> Result<bool> {
+        let (block, transfer) = (self.block, &self.transfer);
+        let Transfer { source_size, swap, convert, .. } = transfer;
         let span = self.tile.span(*source_size);
+        let range = span.start as u64..span.end as u64;
+        let from_cache = |bytes: &[u8]| {
+            let tile = Tile { start: self.tile.start - span.start as isize, ..self.tile.clone() };
+            transfer.run(bytes, &tile, out)
+        };
+        if self.work() < 2 * BYTES_PER_THREAD
+            && let Some(is_beyond) = block.with_cached(range.clone(), from_cache)
+        {
+            return Ok(is_beyond);
+        }
         let is_one_run =
             matches!(self.tile.axes[..], [axis] if axis.stride == *source_size as isize);
-        let is_whole = is_one_run && span.len() as u64 == self.block.data_size();
-        if is_whole && convert.is_none() && self.block.take_first_pass() {
-            self.block.decode_into(out)?;
+        if is_one_run && convert.is_none() && block.read_past_cache(range, out)? {
             if !swap.is_nothing() {
                 // Small enough pieces that a record's fields are swapped within the cache.
                 let piece = (256usize << 10).next_multiple_of(*source_size);
@@ -199,30 +227,9 @@ impl TileRead<'_> {
                     Ok(())
                 })?;
             }
-            return Ok(Fit::InRange);
+            return Ok(false);
         }
-        let mut pieces = Vec::new();
-        self.skip_chunks(self.tile.clone(), &mut pieces);
-        if pieces.len() == 1 {
-            self.block.range(span)?;
-            pieces = self.shares();
-        }
-        self.fill_pieces(pieces, out)
-    }
-
-    /// Cuts `tile` wherever it steps over whole chunks, so that those stay compressed.
-    fn skip_chunks(&self, tile: Tile, pieces: &mut Vec<Tile>) {
-        let chunk = self.block.chunk_size().unwrap_or(usize::MAX);
-        let leaps = |tile: &Tile| {
-            let slowest = tile.axes.last()?;
-            let inner = tile.cut(1).next()?.span(self.transfer.source_size).len();
-            Some(slowest.stride.unsigned_abs().saturating_sub(inner) > chunk)
-        };
-        if leaps(&tile) == Some(true) {
-            tile.cut(1).for_each(|piece| self.skip_chunks(piece, pieces));
-        } else {
-            pieces.push(tile);
-        }
+        Piecewise { block, transfer, grain: block.grain()? }.fill(&self.tile, out)
     }
 
     /// The tile in as many pieces as are worth a thread's while.
@@ -248,7 +255,8 @@ impl TileRead<'_> {
         pieces
     }
 
-    fn fill_pieces(&self, pieces: Vec<Tile>, mut out: &mut [u8]) -> Result<Fit> {
+    fn fill_shares(&self, source: &Source, mut out: &mut [u8]) -> Result<Fit> {
+        let (bytes, pieces) = (source.exposed().unwrap_or_default(), self.shares());
         let is_beyond = AtomicBool::new(false);
         // A fresh page comes zeroed in the cache, but an old one would be loaded only to be replaced.
         let skips_cache = out.len() >= LARGEST_CACHED && sys::is_resident(&out[out.len() / 2]);
@@ -257,10 +265,8 @@ impl TileRead<'_> {
             let part = out.split_off_mut(..piece.count * self.transfer.out_size);
             (piece, part.expect("the pieces make up the tile"))
         });
-        parallel::for_each(jobs, |(mut piece, out)| {
-            let span = piece.span(self.transfer.source_size);
-            piece.start -= span.start as isize;
-            if run(&self.transfer, self.block.range(span)?, &piece, out) {
+        parallel::for_each(jobs, |(piece, out)| {
+            if run(&self.transfer, bytes, &piece, out) {
                 is_beyond.store(true, Relaxed);
             }
             Ok(())

@@ -283,7 +283,7 @@ fn threaded_and_compressed_reads_match_the_reference() {
 
 #[test]
 fn views_and_tiles_out_of_bounds_are_refused() {
-    let block = Arc::new(crate::block::Block::new(vec![0; 24].into()));
+    let block = Arc::new(crate::block::Block::new(vec![0; 24]));
     let kind = |shape: &[u64], strides: Option<&[i64]>, offset, origin: &[u64], tile: &[u64]| {
         let form =
             Form { strides: strides.map(Vec::from), offset, ..Form::packed(Number::Int16, shape) };

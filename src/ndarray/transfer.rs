@@ -34,7 +34,8 @@ impl Transfer {
             _ => return self.volume(source, tile, out),
         };
         let plane = Patch { start: tile.start, rows, columns };
-        if out.len() <= PATCH_BYTES && self.convert.is_none() && self.is_run(columns) {
+        let is_small = out.len() <= PATCH_BYTES && rows.pitch == columns.length;
+        if is_small && self.convert.is_none() && self.is_run(columns) {
             plane.prefetch(source, self.source_size);
             plane.gather(source, self.source_size, out, columns.length * self.out_size);
             if !self.swap.is_nothing() {

@@ -178,7 +178,7 @@ impl Datatype {
 impl Array {
     /// The same block under `form`, with no mask.
     pub(super) fn under(&self, form: Form) -> Self {
-        Self { form, block: self.block.clone(), mask: None, is_lent: self.is_lent, is_view: true }
+        Self { form, block: self.block.clone(), mask: None, is_view: true }
     }
 
     /// The view that repeats the elements to fill `shape`, by numpy's rules, with no mask.

@@ -1,9 +1,19 @@
 //! Where bytes come from and go to.
 
+mod cache;
+mod held;
+mod local;
+mod open;
 mod reader;
 mod sink;
+mod source;
 
 pub use bytes::Bytes;
-pub use reader::{RangeReader, Request};
+pub(crate) use cache::Shelf;
+pub use cache::{cache_limit, cache_size, set_cache_limit};
+pub(crate) use held::{Held, merge};
+pub use reader::{PAGE, RangeReader, Request};
 pub(crate) use sink::Watched;
 pub use sink::{FileSink, Sink};
+pub use source::Source;
+pub(crate) use source::{Tenure, Witness};

@@ -6,8 +6,6 @@
 use std::fs;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 
 use io_uring::{IoUring, opcode, types};
 use memmap2::{Advice, MmapMut};
@@ -22,12 +20,12 @@ pub const SECTOR: u64 = 4096;
 pub struct DirectFile(fs::File);
 
 impl DirectFile {
-    /// `None` if the file system has no direct reads, or the file is not the one `expected`.
-    pub fn open(path: &Path, expected: impl Fn(&fs::Metadata) -> bool) -> Option<Self> {
-        // Opening something else, such as a pipe, could block.
-        path.metadata().ok().filter(&expected)?;
-        let file = fs::File::options().read(true).custom_flags(libc::O_DIRECT).open(path).ok()?;
-        file.metadata().ok().filter(expected).map(|_| Self(file))
+    /// The flags to open it with.
+    pub const FLAGS: i32 = libc::O_DIRECT;
+
+    /// Takes a file that was opened with those.
+    pub fn new(file: fs::File) -> Self {
+        Self(file)
     }
 
     /// A buffer of at least `size` bytes with each range of the file at the place beside it.

@@ -1,25 +1,31 @@
 //! Safe wrappers around what the operating system and the processor offer.
 #![allow(unsafe_code)]
 
+mod buffer;
 mod cache;
+mod clock;
 mod cpu;
 mod direct;
+mod faults;
 mod files;
-mod fill_once;
+mod fork;
 mod hints;
 mod mapping;
 mod temporary;
 mod threads;
 
+pub(crate) use buffer::Buffer;
 pub use cache::{can_see_cache, will_need};
+pub(crate) use clock::tick;
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
-pub use files::{allocate, check_closing, copy_range};
+pub(crate) use faults::guarded;
 pub(crate) use files::{ByteLock, is_mount_point};
-pub use fill_once::FillOnce;
+pub use files::{allocate, check_closing, copy_range};
+pub(crate) use fork::{Lazy, Turn, without_fork};
 pub(crate) use hints::HUGE_PAGE;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
-pub use mapping::Mapping;
+pub(crate) use mapping::Mapping;
 pub(crate) use temporary::{in_temporary_file, temporary_file};
 pub(crate) use threads::with_threads;
 

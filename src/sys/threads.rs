@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 
+use super::faults::Guards;
+
 /// Runs `foreground` here while up to `count` threads each run `background`, and gives the results
 /// of those that could be started.
 ///
@@ -14,6 +16,12 @@ pub fn with_threads<A: Send, B>(
     foreground: impl FnOnce() -> B,
 ) -> (Vec<A>, B) {
     let mut threads = Vec::with_capacity(count);
+    let guards = &Guards::of_this_thread();
+    let background = move || {
+        // SAFETY: the thread is joined before this function returns.
+        unsafe { guards.inherit() };
+        background()
+    };
     let own = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: each thread is joined below, after a panic too, so its borrows outlast it.
         let start = |_| unsafe { thread::Builder::new().spawn_unchecked(background) }.ok();

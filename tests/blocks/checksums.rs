@@ -7,8 +7,8 @@ use crate::{md5, outgoing, report, sample, scan, written};
 #[test]
 fn every_convention_is_accepted() {
     let blocks = report("checksum_conventions").list;
-    let digests =
-        [blocks[0].data(), blocks[1].stored(), blocks[2].stored()].map(|bytes| md5(bytes.unwrap()));
+    let digests = [blocks[0].data(), blocks[1].stored_data(), blocks[2].stored_data()]
+        .map(|bytes| md5(bytes.unwrap()));
     let expected = digests.map(|computed| Ok(Verification { is_valid: true, computed }));
     assert_eq!(block::verify_all(&blocks), expected);
     assert!(!blocks[2].header().has_checksum());
@@ -30,7 +30,7 @@ fn blocks_of_mixed_sizes_get_their_own_digests_in_any_order() {
         let blocks = scan(&file).list;
         let expected: Vec<_> = (blocks.iter().enumerate())
             .map(|(n, block)| {
-                Ok(Verification { is_valid: n != damaged, computed: md5(block.stored()?) })
+                Ok(Verification { is_valid: n != damaged, computed: md5(block.stored_data()?) })
             })
             .collect();
         assert_eq!(block::verify_all(&blocks), expected);

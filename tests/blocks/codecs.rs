@@ -153,7 +153,9 @@ fn streams_of_other_encoders_are_read_whole_and_in_steps() {
         assert!(compressed(&stored, data.len(), codec).data().unwrap() == data, "{codec:?}");
         let block = compressed(&stored, data.len(), codec);
         for start in (0..data.len()).step_by(50_000) {
-            assert!(block.range(start..start + 50_000).unwrap() == &data[start..start + 50_000]);
+            assert!(
+                crate::read(&block, start..start + 50_000).unwrap() == &data[start..start + 50_000]
+            );
         }
     }
 }
@@ -169,7 +171,7 @@ fn a_bzip2_mark_inside_a_block_is_not_a_boundary() {
     let stored = [bzip2(&ordinary, 1), bzip2(&data, 1)].concat();
     let expected = [ordinary, data].concat();
     let block = compressed(&stored, expected.len(), Codec::Bzip2);
-    assert_eq!(block.range(0..10).unwrap(), &expected[..10]);
+    assert_eq!(crate::read(&block, 0..10).unwrap(), &expected[..10]);
     assert!(block.data().unwrap() == expected);
 }
 
@@ -198,7 +200,7 @@ fn a_wrong_size_is_an_error() {
                 ErrorKind::Compression,
                 "{codec:?} {size}"
             );
-            assert!(block.data().is_err() && block.ready().is_none());
+            assert!(block.data().is_err() && block.direct().is_none());
             assert!(block.decode_into(&mut vec![0; size]).is_err());
             assert!(block.visit(|_| Ok(())).is_err());
         }

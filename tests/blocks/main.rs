@@ -11,7 +11,7 @@ use std::sync::Arc;
 use asdf::block::{self, Block, Blocks, DecodeLimits, Outgoing};
 use asdf::codec::Codec;
 use asdf::framing::Framing;
-use asdf::storage::Bytes;
+use asdf::storage::{Bytes, Source};
 use fastrand::Rng;
 use md5::{Digest, Md5};
 
@@ -23,13 +23,19 @@ fn data_file(name: &str) -> Vec<u8> {
 
 /// The blocks of a file in `tests/data/reports`.
 fn report(name: &str) -> Blocks {
-    let file = Bytes::from(data_file(&format!("reports/{name}.asdf")));
-    block::scan(&file, Framing::scan(&file).unwrap().blocks_from, &DecodeLimits::default())
+    let file = Source::from(data_file(&format!("reports/{name}.asdf")));
+    let from = Framing::read(&file).unwrap().blocks_from as u64;
+    block::scan(&file, from, &DecodeLimits::default()).unwrap()
 }
 
 /// The blocks of bytes that have no header or tree.
 fn scan(bytes: &[u8]) -> Blocks {
-    block::scan(&Bytes::copy_from_slice(bytes), 0, &DecodeLimits::default())
+    block::scan(&bytes.to_vec().into(), 0, &DecodeLimits::default()).unwrap()
+}
+
+fn read(block: &Block, range: std::ops::Range<usize>) -> asdf::Result<Vec<u8>> {
+    let mut out = vec![0; range.len()];
+    block.read_into(range.start as u64, &mut out).map(|()| out)
 }
 
 /// By another implementation than the library's.

@@ -64,7 +64,7 @@ fn any_mix_of_blocks_comes_back_from_any_sink() {
         let read = scan(&file);
         assert_eq!((read.list.len(), read.damage), (blocks.len(), None));
         for (n, block) in read.list.iter().enumerate() {
-            let (header, stored) = (block.header(), block.stored().unwrap());
+            let (header, stored) = (block.header(), block.stored_data().unwrap());
             assert!(block.data().unwrap() == contents[n]);
             assert_eq!(block.offset(), Some(offsets[n]));
             assert_eq!(block.codec(), blocks[n].recode.map_or(blocks[n].block.codec(), Ok));
@@ -81,10 +81,9 @@ fn any_mix_of_blocks_comes_back_from_any_sink() {
 fn untouched_blocks_keep_their_bytes_checksums_and_padding() {
     for name in ["checksum_conventions", "padded_blocks", "blsc_many_chunks", "streamed_rows"] {
         let before = report(name).list;
-        let copies: Vec<_> = before.iter().map(|block| Arc::new(block.copied().unwrap())).collect();
         let file = written(&as_stored(&before));
-        assert_eq!(written(&as_stored(&copies)), file);
-        let parts = |block: &Arc<Block>| (*block.header(), block.stored().unwrap().to_vec());
+        assert_eq!(written(&as_stored(&scan(&file).list)), file);
+        let parts = |block: &Arc<Block>| (*block.header(), block.stored_data().unwrap().to_vec());
         assert!(scan(&file).list.iter().map(parts).eq(before.iter().map(parts)), "{name}");
     }
 }
@@ -164,7 +163,7 @@ fn a_hundred_thousand_blocks_and_their_index() {
     let end = file.len();
     block::write_index(&mut file, &offsets).unwrap();
     assert!(file[end..].starts_with(b"#ASDF BLOCK INDEX\n%YAML 1.1\n---\n- 0\n- 58\n"));
-    assert_eq!(block::read_index(&file, 0), Some(offsets));
+    assert_eq!(block::read_index(&file.clone().into(), 0).unwrap(), Some(offsets));
     let read = scan(&file);
     assert_eq!((read.list.len(), read.damage), (100_000, None));
     assert_eq!(read.list[99_999].data().unwrap(), 99_999u32.to_le_bytes());

@@ -65,8 +65,7 @@ pub unsafe extern "C" fn asdfx_handle_open(
     unsafe {
         with_array(ndarray, |array, _| {
             let (handle, block) = (handle.ok_or_else(|| null_argument("handle"))?, array.block?);
-            let block = if array.is_lent { block.copied()?.into() } else { block };
-            handle.write(open(Array::over(array.form, block))?);
+            handle.write(open(Array::over(array.form, block.owned()?))?);
             Ok(Fit::InRange)
         })
     }

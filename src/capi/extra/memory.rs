@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
 
 use super::arrays::{reported, room, with_array};
+use crate::block::Block;
 use crate::capi::core::ndarray::private::Private;
 use crate::capi::core::ndarray::read::{invalid, target};
 use crate::capi::diagnostics::zero_or_failure;
@@ -11,6 +12,7 @@ use crate::capi::heap;
 use crate::capi::pointers::{Out, Ref, null_argument, put};
 use crate::capi::types::*;
 use crate::ndarray::{Array, Fit};
+use crate::storage::Source;
 
 /// Makes the `size` bytes at `data` the array's data, without a copy. Its fields say how they are
 /// laid out; without `strides`, the elements must end where the bytes do. The bytes must last until the array, its views and each file that one of them was
@@ -25,10 +27,9 @@ pub unsafe extern "C" fn asdfx_ndarray_borrow(
     reported(None, || unsafe {
         let ndarray = ndarray.ok_or_else(|| null_argument("ndarray"))?;
         let start = NonNull::new(data.cast_mut()).or((size == 0).then(NonNull::dangling));
-        let array = Array::new(
-            ndarray.form()?,
-            heap::lent(start.ok_or_else(|| null_argument("data"))?, size),
-        );
+        let bytes = heap::lent(start.ok_or_else(|| null_argument("data"))?, size);
+        let block = Block::new(Source::from_borrowed_bytes(bytes));
+        let array = Array::over(ndarray.form()?, block.into());
         array.reader()?.check()?;
         let needed = array.form.offset.saturating_add(array.form.packed_size());
         if array.form.strides.is_none() && needed != size as u64 {
@@ -58,7 +59,8 @@ pub unsafe extern "C" fn asdfx_ndarray_bytes(
     let lend = |array: Array, _: &Private| {
         let reader = array.reader()?;
         reader.check()?;
-        let bytes = if decompress { Some(reader.block.data()?) } else { reader.block.ready() };
+        let is_lent = decompress || reader.block.direct().is_some();
+        let bytes = is_lent.then(|| reader.block.data()).transpose()?;
         put(data, bytes.map_or(std::ptr::null(), |bytes| bytes.as_ptr().cast()));
         put(size, bytes.map_or(0, <[u8]>::len));
         Ok(Fit::InRange)
@@ -73,7 +75,7 @@ pub unsafe extern "C" fn asdfx_ndarray_bytes(
 pub extern "C" fn asdfx_check_unchanged(file: Ref<asdf_file_t>) -> c_int {
     zero_or_failure(file, || {
         let source = file.ok_or_else(|| null_argument("file"))?.file()?.source();
-        source.map_or(Ok(()), |source| source.check_unchanged())
+        source.map_or(Ok(()), Source::check)
     })
 }
 

@@ -19,7 +19,6 @@ use crate::ndarray::Form;
 /// A file that is being written. One thread at a time may use it.
 pub struct asdfx_writer_t {
     file: Arc<asdf_file_t>,
-    loan: u32,
     writer: PieceWriter,
 }
 
@@ -81,7 +80,7 @@ pub extern "C" fn asdfx_writer_open(
             |file: &mut File| file.save_in_pieces(path.ok_or_else(|| null_argument("filename"))?);
         // SAFETY: a write has the file to itself, and only the core runs meanwhile.
         let writer = unsafe { file.edit(|file| with_library(file, begin)) }?;
-        Ok(Box::new(asdfx_writer_t { file: file.share(), loan: file.loan(), writer }))
+        Ok(Box::new(asdfx_writer_t { file: file.share(), writer }))
     };
     guard(|| recorded(file, open()))
 }
@@ -97,12 +96,11 @@ pub unsafe extern "C" fn asdfx_writer_write(
     data: *const c_void,
     size: usize,
 ) -> c_int {
-    let Some(asdfx_writer_t { file, loan, writer }) = writer else {
+    let Some(asdfx_writer_t { file, writer }) = writer else {
         return zero_or_failure(None, || Err(null_argument("writer")));
     };
     zero_or_failure(Some(file), || {
-        // Blocks that are still to be written may lie in memory that was only lent to the file.
-        if *loan != file.loan() {
+        if file.file().is_err() {
             return Err(invalid("the file was closed before its writer had finished"));
         }
         // SAFETY: C vouches for its bytes.

@@ -54,5 +54,6 @@ pub unsafe fn decode_limits(config: &asdf_decomp_cfg_t, diagnostics: &Diagnostic
         max_memory: by_share.into_iter().chain(by_size).min().filter(|_| !is_lazy),
         // SAFETY: the caller vouches for the pointer.
         temp_dir: unsafe { Text::new(config.tmp_dir) }.path().map(Into::into),
+        verifies: false,
     }
 }

@@ -9,7 +9,7 @@ mod stdio;
 mod write;
 
 use std::cell::UnsafeCell;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 pub(crate) use stdio::source_of_stream;
@@ -35,8 +35,6 @@ pub struct asdf_file_t {
     /// Overrides each array's own choice, unless it is the default.
     pub(crate) array_storage: asdf_array_storage_t,
     pub(crate) inline_warning_threshold: u64,
-    /// Goes up when memory that the caller lent stops being valid.
-    loan: AtomicU32,
     has_reported_tree: AtomicBool,
 }
 
@@ -108,15 +106,5 @@ impl asdf_file_t {
     /// Keeps `buffer` until the file is closed.
     pub(crate) fn hold(&self, buffer: Arc<Buffer>) {
         self.buffers.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
-    }
-
-    /// Identifies the present loan of the caller's memory.
-    #[inline]
-    pub(crate) fn loan(&self) -> u32 {
-        self.loan.load(Relaxed)
-    }
-
-    fn end_loan(&self) {
-        self.loan.fetch_add(1, Relaxed);
     }
 }

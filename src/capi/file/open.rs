@@ -60,7 +60,6 @@ unsafe fn create(
         } else {
             DEFAULT_INLINE_WARNING_THRESHOLD
         },
-        loan: 0.into(),
         has_reported_tree: false.into(),
     });
     Arc::into_raw(handle).cast_mut()
@@ -77,7 +76,7 @@ fn open_or_create(path: &Path) -> Result<Option<Source>> {
     if !path.try_exists()? {
         std::fs::File::options().append(true).create(true).open(path)?;
     }
-    Ok(Some(Source::open(path)?).filter(|source| !source.bytes().is_empty()))
+    Ok(Some(Source::open(path)?).filter(|source| !source.is_empty()))
 }
 
 /// Opens the file at `filename`, which may be a pipe. Nothing is parsed until it is needed.
@@ -137,8 +136,8 @@ pub unsafe extern "C" fn asdf_open_mem_ex(
     size: usize,
     config: Ref<asdf_config_t>,
 ) -> *mut asdf_file_t {
-    // SAFETY: C vouches for its configuration, and for the bytes until the close. Arrays that
-    // outlive the file check `loan` before they read.
+    // SAFETY: C vouches for its configuration, and for the bytes until the close, which
+    // revokes the source.
     guard(|| unsafe {
         let bytes = NonNull::new(buf.cast_mut()).map(|start| heap::lent(start, size));
         create(Ok(bytes.map(Source::from_lent_bytes)), false, config)
@@ -155,7 +154,6 @@ pub unsafe extern "C" fn asdf_close(file: *mut asdf_file_t) {
             // SAFETY: this is the count that the open gave to C, which has the file to itself.
             unsafe {
                 let file = Arc::from_raw(file);
-                file.end_loan();
                 *file.file.get() = None;
                 file.buffers.lock().unwrap_or_else(PoisonError::into_inner).clear();
             }

@@ -73,17 +73,13 @@ fn succeeded(has_succeeded: bool) -> Result<()> {
 pub unsafe fn source_of_stream(fp: NonNull<FILE>, name: Option<&Path>) -> Result<Source> {
     // SAFETY: the stream is used only during this call.
     let mut stream = unsafe { Stream::new(fp) };
-    let (mut source, mut own_name) = (None, None);
-    if let Some((file, start)) = &stream.file {
-        source = Source::from_lent_file(file, *start)?;
-        own_name =
-            name.is_none().then(|| fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())));
-    }
-    let source = source.map_or_else(|| Source::from_stream(&mut stream), Ok)?;
-    Ok(match name.or(own_name.and_then(io::Result::ok).as_deref()) {
-        Some(path) => source.located_at(path),
-        None => source,
-    })
+    let place = stream.file.take();
+    let place = place.as_ref().map(|(file, start)| (&**file, *start));
+    let link = |(file, _): (&fs::File, _)| {
+        fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).ok()
+    };
+    let own_name = place.filter(|_| name.is_none()).and_then(link);
+    Source::from_lent_stream(&mut stream, place, name.or(own_name.as_deref()))
 }
 
 impl Read for Stream {

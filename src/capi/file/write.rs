@@ -66,8 +66,7 @@ pub unsafe extern "C" fn asdf_write_to_mem(
     buf: Option<&mut *mut c_void>,
     size: *mut usize,
 ) -> c_int {
-    let mut has_ended_loan = false;
-    let status = write(file, |file| {
+    write(file, |file| {
         let buf = buf.ok_or_else(|| null_argument("buf"))?;
         if buf.is_null() {
             let mut sink = Memory { bytes: Malloced::new(0)?, length: 0 };
@@ -83,7 +82,7 @@ pub unsafe extern "C" fn asdf_write_to_mem(
         }
         // SAFETY: C vouches for the pointer.
         let room = *unsafe { size.as_ref() }.ok_or_else(|| null_argument("size"))?;
-        let source = file.source().map(|source| source.bytes().as_ptr_range());
+        let source = file.source().and_then(|source| Some(source.exposed()?.as_ptr_range()));
         let start = buf.cast::<u8>();
         let is_source = source
             .is_some_and(|s| s.start < start.wrapping_add(room) && start.cast_const() < s.end);
@@ -91,8 +90,8 @@ pub unsafe extern "C" fn asdf_write_to_mem(
         if is_source {
             let mut copy = Malloced::new(room)?;
             fill(file, copy.as_mut())?;
-            file.copy_lent_blocks()?;
-            (staged, has_ended_loan) = (Some(copy), true);
+            file.end_loans()?;
+            staged = Some(copy);
         }
         // SAFETY: C vouches for the room, and the file no longer reads from it.
         let bytes = unsafe { std::slice::from_raw_parts_mut(start, room) };
@@ -101,9 +100,7 @@ pub unsafe extern "C" fn asdf_write_to_mem(
             None => fill(file, bytes)?,
         }
         Ok(())
-    });
-    file.filter(|_| has_ended_loan).inspect(|file| file.end_loan());
-    status
+    })
 }
 
 /// Writes the file to `bytes`, and zeroes what it leaves of them.

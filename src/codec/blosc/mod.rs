@@ -6,8 +6,9 @@
 mod blosclz;
 mod shuffle;
 
-use super::decode::{Chunk, Passed, length_prefixed};
+use super::chunks::{Chunk, walk};
 use super::{Codec, lz4, resize, zlib, zstd};
+use crate::storage::Source;
 use crate::{Error, ErrorKind, Result};
 
 const HEADER_SIZE: usize = 16;
@@ -86,26 +87,25 @@ impl Header {
 }
 
 /// The blocks of one bare chunk, or of several that each follow their length.
-pub fn chunks(stored: &[u8], passed: Passed) -> Result<Vec<Chunk>> {
+pub fn chunks(stored: &Source, size: usize) -> Result<Vec<Chunk>> {
     let mut blocks = Vec::new();
-    let mut add = |range: std::ops::Range<usize>| {
-        let header = Header::parse(&stored[range.clone()])?;
+    let mut add = |range: std::ops::Range<u64>| {
+        let header = stored.slice(range.clone()).with_bytes(Header::parse)?;
         let step = if header.has(UNCOMPRESSED) { header.size } else { header.block_size }.max(1);
         blocks.extend((0..header.size).step_by(step).enumerate().map(|(part, start)| Chunk {
             stored: range.clone(),
             part,
             size: step.min(header.size - start),
         }));
-        Ok::<_, Error>(())
+        Ok(header.size)
     };
     // A header repeats its chunk's length, which tells the two framings apart.
-    let prefix = stored.first_chunk().map(|&length| u32::from_be_bytes(length) as usize);
-    let is_prefixed = prefix.is_some_and(|len| word(stored, 16) == Ok(len) && len < stored.len());
-    if !is_prefixed && word(stored, 12) == Ok(stored.len()) {
-        add(0..stored.len())?;
-    } else {
-        length_prefixed(Codec::Blosc, stored, passed).try_for_each(|range| add(range?))?;
-    }
+    let is_bare = stored.with_bytes(|stored| {
+        let prefix = stored.first_chunk().map(|&length| u32::from_be_bytes(length) as usize);
+        let is_prefixed = prefix.is_some_and(|n| word(stored, 16) == Ok(n) && n < stored.len());
+        Ok(!is_prefixed && word(stored, 12) == Ok(stored.len()))
+    })?;
+    if is_bare { add(0..stored.len()).map(drop) } else { walk(Codec::Blosc, stored, size, add) }?;
     Ok(blocks)
 }
 

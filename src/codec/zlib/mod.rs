@@ -2,10 +2,12 @@
 
 mod deflate;
 mod matches;
+mod restart;
 
 use std::io::{Cursor, Read};
 
 use adler32furious::Adler32;
+pub use restart::{Restart, survey};
 use sirocco::{Format, inflate};
 
 use super::decode::{expect_size, too_long};

@@ -132,9 +132,8 @@ unsafe fn lend(
         unsafe {
             ndarray.with_private(|private| {
                 let bytes = private.and_then(|private| {
-                    let picked = private
-                        .array()
-                        .and_then(|array| pick(array.reader()?.block, ndarray.offset as usize));
+                    let reader = private.array.reader();
+                    let picked = reader.and_then(|it| pick(it.block, ndarray.offset as usize));
                     recorded(private.file(), picked)
                 });
                 let (bytes, offset) = bytes.unzip();
@@ -165,7 +164,7 @@ pub unsafe extern "C" fn asdf_ndarray_data_raw(
     // SAFETY: C vouches for its array.
     unsafe {
         lend(ndarray, size, |block, offset| {
-            Ok((block.stored()?, if block.header().is_compressed() { 0 } else { offset }))
+            Ok((block.stored_data()?, if block.header().is_compressed() { 0 } else { offset }))
         })
     }
 }

@@ -77,7 +77,7 @@ impl asdf_ndarray_t {
     /// The array that the struct now describes over the bytes of `private`.
     pub(crate) unsafe fn to_array(self, private: &Private) -> Result<Array> {
         // SAFETY: the caller's promise is the one needed.
-        let (form, read) = (unsafe { self.form() }?, private.array()?);
+        let (form, read) = (unsafe { self.form() }?, &private.array);
         // A mask belongs to the elements that it was stored with.
         let place =
             |form: &Form| (form.shape.clone(), form.layout().explicit_strides(), form.offset);

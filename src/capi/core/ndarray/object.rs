@@ -26,11 +26,7 @@ impl asdf_ndarray_t {
     /// Fills a zeroed struct with `array`, which is that of `value`.
     pub(crate) fn stand_for(&mut self, value: &asdf_value_t, array: Array) -> Result<()> {
         let (file, node) = (value.file.file()?, value.node);
-        let origin = Origin {
-            file: value.file.clone(),
-            loan: value.file.loan(),
-            block_number: file.block_number(node),
-        };
+        let origin = Origin { file: value.file.clone(), block_number: file.block_number(node) };
         let (tree, mut private) = (file.tree()?, Private::new(array, Some(origin)));
         if schema::source(tree, node).is_none() {
             private.choices.set_storage(ASDF_ARRAY_STORAGE_INLINE);
@@ -125,7 +121,7 @@ impl Deep for asdf_ndarray_t {
 
 /// The same bytes, mask and choices, in a buffer of their own.
 fn copy_bytes(private: &Private) -> Result<Private> {
-    let block = private.array()?.reader()?.block;
+    let block = private.array.reader()?.block;
     block.check()?;
     let mut memory = Malloced::new(block.data_size() as usize)?;
     block.decode_into(memory.as_mut())?;

@@ -68,7 +68,6 @@ pub struct Private {
 #[derive(Clone)]
 pub struct Origin {
     pub file: Arc<asdf_file_t>,
-    pub loan: u32,
     pub block_number: Option<usize>,
 }
 
@@ -93,7 +92,7 @@ impl Private {
         let mut new = Self::over(buffer, self.choices);
         if self.array.mask.is_some() {
             new.array.form = self.array.form.clone();
-            new.array.mask = self.array()?.mask.as_ref().map(Mask::unlent).transpose()?;
+            new.array.mask = self.array.mask.as_ref().map(Mask::owned).transpose()?;
         }
         let own = self.array.block.as_ref().ok().and_then(|block| block.codec().ok()?);
         if let (Ok(None), Some(codec)) = (self.choices.compressor(), own) {
@@ -101,23 +100,6 @@ impl Private {
             new.choices.set_compressor(Ok(Some(codec)));
         }
         Ok(new)
-    }
-
-    /// The array, unless its bytes were the caller's and have been taken back.
-    #[inline]
-    pub fn array(&self) -> Result<&Array> {
-        if self.is_taken_back() {
-            let cause =
-                "the memory or stream that the array was read from has been closed or overwritten";
-            return Err(ErrorKind::InvalidArgument.because(cause));
-        }
-        Ok(&self.array)
-    }
-
-    #[inline(always)]
-    pub fn is_taken_back(&self) -> bool {
-        self.array.is_lent
-            && self.origin.as_ref().is_some_and(|origin| origin.loan != origin.file.loan())
     }
 
     pub fn file(&self) -> Option<&asdf_file_t> {

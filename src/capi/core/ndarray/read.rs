@@ -18,6 +18,7 @@ use crate::capi::types::asdf_ndarray_err_t::*;
 use crate::capi::types::asdf_scalar_datatype_t::ASDF_DATATYPE_UNKNOWN;
 use crate::capi::types::*;
 use crate::ndarray::{Datatype, Element, Fit, Number, Reader, TileRead};
+use crate::storage::Source;
 use crate::{Error, ErrorKind, Result};
 
 #[cold]
@@ -34,7 +35,7 @@ pub(crate) unsafe fn with_reader(
     ndarray: Ref<asdf_ndarray_t>,
     work: impl FnOnce(Reader<'_>) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
-    static NO_BYTES: LazyLock<Block> = LazyLock::new(|| Block::new(Default::default()));
+    static NO_BYTES: LazyLock<Block> = LazyLock::new(|| Block::new(Source::default()));
     let Some(ndarray) = ndarray else { return ASDF_NDARRAY_ERR_INVAL };
     // SAFETY: the caller's promise is the one needed.
     guard(|| unsafe {
@@ -43,7 +44,7 @@ pub(crate) unsafe fn with_reader(
                 let byteorder = ndarray.order()?;
                 let datatype = &ndarray.datatype.to_datatype(byteorder)?;
                 let block = match private {
-                    Some(private) => private.array()?.block.as_deref().map_err(Error::clone)?,
+                    Some(private) => private.array.block.as_deref().map_err(Error::clone)?,
                     None => &NO_BYTES,
                 };
                 work(Reader { datatype, byteorder, layout: ndarray.layout(datatype)?, block })
@@ -59,9 +60,7 @@ pub(crate) fn failure(error: &Error, private: Option<&Private>) -> asdf_ndarray_
     let diagnostics = asdf_file_t::diagnostics_of(private.and_then(Private::file));
     match error.kind() {
         ErrorKind::InvalidArgument | ErrorKind::OverLimit => {
-            if let Some(Err(taken_back)) = private.map(Private::array) {
-                diagnostics.record(&taken_back);
-            }
+            diagnostics.record(error);
             ASDF_NDARRAY_ERR_INVAL
         }
         ErrorKind::Conversion => ASDF_NDARRAY_ERR_CONVERSION,
@@ -286,7 +285,7 @@ unsafe fn element_at_hand<T: Element>(
         let shape = slice(ndarray.shape, ndarray.ndim as usize)?;
         (private, ndarray.layout_of(shape, number.size() as u64), slice(at, shape.len())?)
     };
-    let block = private.array.block.as_deref().ok().filter(|_| !private.is_taken_back())?;
+    let block = private.array.block.as_deref().ok()?;
     let datatype = &ManuallyDrop::new(Datatype::Number(number));
     Reader { datatype, byteorder: ndarray.known_order()?, layout, block }.element_at_hand(at)
 }

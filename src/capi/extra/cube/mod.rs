@@ -25,7 +25,6 @@ pub struct asdfx_cube_t {
     /// What `info` points to.
     _reason: Option<CString>,
     file: Arc<asdf_file_t>,
-    loan: u32,
 }
 
 /// What a cube is, and which derived data its reads use.
@@ -84,7 +83,7 @@ impl asdfx_cube_t {
             has_histograms: parts.histograms,
             fallback_reason: reason.as_ref().map_or(ptr::null(), |reason| reason.as_ptr()),
         };
-        Ok(Self { cube, info, _reason: reason, file: file.share(), loan: file.loan() })
+        Ok(Self { cube, info, _reason: reason, file: file.share() })
     }
 }
 
@@ -94,20 +93,13 @@ fn with_cube(
     work: impl FnOnce(&Cube) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
     let Some(handle) = handle else { return ASDF_NDARRAY_ERR_INVAL };
-    guard(|| {
-        let outcome = if handle.cube.is_lent() && handle.loan != handle.file.loan() {
-            Err(invalid("the memory that the cube was read from has been closed or overwritten"))
-        } else {
-            work(&handle.cube)
-        };
-        match outcome.inspect_err(|error| handle.file.diagnostics.record(error)) {
-            Ok(fit) => fit.into(),
-            Err(error) => match error.kind() {
-                ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
-                ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
-                _ => ASDF_NDARRAY_ERR_INVAL,
-            },
-        }
+    guard(|| match work(&handle.cube).inspect_err(|error| handle.file.diagnostics.record(error)) {
+        Ok(fit) => fit.into(),
+        Err(error) => match error.kind() {
+            ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
+            ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
+            _ => ASDF_NDARRAY_ERR_INVAL,
+        },
     })
 }
 

@@ -1,0 +1,140 @@
+//! The ways to make a [`Source`].
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use super::local::{Mapped, Route, Unmapped, identity, read_at};
+use super::reader::Fetched;
+use super::source::{Medium, Store, Tenure};
+use super::{Bytes, RangeReader, Source};
+use crate::{Result, sys};
+
+/// Up to this size, reading a file is quicker than mapping it.
+const LARGEST_READ: u64 = 64 << 10;
+
+impl Source {
+    /// Opens `path`, which may be a pipe.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = fs::File::open(path)?;
+        // Absolute, as the program may change its working directory.
+        let path = std::path::absolute(path)?;
+        let store = match regular(&file, 0, || Ok(Route::Path(path.clone())))? {
+            Some(store) => store,
+            None => Store::new(Medium::Memory(read_stream(file)?)),
+        };
+        Ok(Store { path: Some(path), ..store }.into())
+    }
+
+    /// Takes `file` from `offset` on; `None` if it is a pipe, a device or the like.
+    pub fn from_regular_file(file: &fs::File, offset: u64) -> Result<Option<Self>> {
+        Ok(regular(file, offset, || Ok(Route::Descriptor(file.try_clone()?)))?.map(Self::from))
+    }
+
+    /// Takes the rest of a stream whose owner may reuse it once the [`crate::File`] is dropped.
+    /// `file` is what lies behind it and the position there. External blocks are beside `path`.
+    pub(crate) fn from_lent_stream(
+        stream: impl Read,
+        file: Option<(&fs::File, u64)>,
+        path: Option<&Path>,
+    ) -> Result<Self> {
+        let open =
+            |(file, offset)| regular(file, offset, || Ok(Route::Descriptor(file.try_clone()?)));
+        let store = match file.map(open).transpose()?.flatten() {
+            Some(store) => store,
+            None => Store::new(Medium::Memory(read_stream(stream)?)),
+        };
+        let is_copied = matches!(store.medium, Medium::Memory(_));
+        let tenure = if is_copied { Tenure::Owned } else { Tenure::Lent };
+        let path = path.and_then(|path| std::path::absolute(path).ok());
+        Ok(Store { tenure, path, ..store }.into())
+    }
+
+    /// Takes a regular file, to be read by system calls so that none of it stays resident.
+    pub fn unmapped(file: fs::File) -> Result<Self> {
+        Self::from_reader(Unmapped::new(file, 0)?)
+    }
+
+    /// Reads `stream` to its end, unless its start already shows that it is not ASDF.
+    pub fn from_stream(stream: impl Read) -> Result<Self> {
+        read_stream(stream).map(Self::from_bytes)
+    }
+
+    /// Takes bytes in memory.
+    pub fn from_bytes(bytes: Bytes) -> Self {
+        Store::new(Medium::Memory(bytes)).into()
+    }
+
+    /// Takes bytes whose owner wants them back when their [`crate::File`] is dropped. Reads fail
+    /// from then on, and other files get copies.
+    pub(crate) fn from_lent_bytes(bytes: Bytes) -> Self {
+        Store { tenure: Tenure::Lent, ..Store::new(Medium::Memory(bytes)) }.into()
+    }
+
+    /// Takes bytes that last while their array, or a file that it is set in, is in use.
+    pub(crate) fn from_borrowed_bytes(bytes: Bytes) -> Self {
+        Store { tenure: Tenure::Borrowed, ..Store::new(Medium::Memory(bytes)) }.into()
+    }
+
+    /// Takes bytes that `reader` gives when they are needed.
+    pub fn from_reader(reader: impl RangeReader + 'static) -> Result<Self> {
+        Ok(Store::new(Medium::Fetched(Fetched::new(Box::new(reader))?)).into())
+    }
+
+    /// What `write` puts into a temporary file in `folder`, mapped.
+    pub(crate) fn spooled(
+        folder: &Path,
+        write: impl FnOnce(&fs::File) -> Result<()>,
+    ) -> Result<Self> {
+        let file = sys::temporary_file(folder)?;
+        write(&file)?;
+        let store = regular(&file, 0, || Ok(Route::None))?;
+        Ok(store.map(Self::from).unwrap_or_default())
+    }
+
+    /// These bytes in a form that can be lent: themselves, or a copy in memory or in `folder`.
+    pub(crate) fn lendable(&self, folder: impl FnOnce() -> std::path::PathBuf) -> Result<Self> {
+        const LARGEST_IN_MEMORY: u64 = 1 << 20;
+        if self.can_lend() {
+            return Ok(self.clone());
+        }
+        if self.len() <= LARGEST_IN_MEMORY {
+            return self.read(0..self.len()).map(Self::from_bytes);
+        }
+        let folder = folder();
+        Self::spooled(&folder, |mut out| {
+            self.visit(|piece| out.write_all(piece).map_err(sys::in_temporary_file(&folder)))
+        })
+    }
+}
+
+fn regular(
+    file: &fs::File,
+    offset: u64,
+    route: impl FnOnce() -> Result<Route>,
+) -> Result<Option<Store>> {
+    let metadata = file.metadata()?;
+    let size = metadata.len().saturating_sub(offset);
+    let medium = if !metadata.is_file() {
+        return Ok(None);
+    } else if size <= LARGEST_READ {
+        let mut bytes = vec![0; size as usize];
+        read_at(file, &mut bytes, offset)?;
+        Medium::Memory(bytes.into())
+    } else if let Ok(mapped) = Mapped::new(file, &metadata, offset, route()?) {
+        Medium::Mapped(mapped.into())
+    } else {
+        // As on a FUSE mount with `direct_io`, or under a cap on the address space.
+        Medium::Fetched(Fetched::new(Box::new(Unmapped::new(file.try_clone()?, offset)?))?)
+    };
+    Ok(Some(Store { identity: Some(identity(&metadata)), ..Store::new(medium) }))
+}
+
+fn read_stream(mut stream: impl Read) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    stream.by_ref().take(16).read_to_end(&mut bytes)?;
+    if memchr::memmem::find(&bytes, b"#ASDF").is_some() {
+        stream.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes.into())
+}

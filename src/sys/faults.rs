@@ -1,0 +1,120 @@
+//! Survives the `SIGBUS` that reading a mapped file raises when it was cut short or its disk fails.
+//!
+//! The handler acts only on a thread that is inside [`guarded`], and only on the mappings named
+//! there: it puts a page of zeros in place and marks the mapping, so that the read ends and is
+//! then reported. Every other signal goes to whoever had it before.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::{mem, ptr};
+
+use super::Mapping;
+
+struct Frame<'a> {
+    mappings: &'a [&'a Mapping],
+    outer: Guards,
+}
+
+/// The guards that a thread is inside, innermost first.
+#[derive(Clone, Copy)]
+pub(super) struct Guards(*const Frame<'static>);
+
+// SAFETY: frames never change, and a thread that shares them ends within the call that made them.
+unsafe impl Sync for Guards {}
+
+thread_local! {
+    static CURRENT: Cell<Guards> = const { Cell::new(Guards(ptr::null())) };
+}
+
+/// The action that ours replaced, and the size of a page.
+static PREVIOUS: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
+
+/// Runs `work`, which may read `mappings`. Ask each afterwards whether it has faulted.
+#[inline(always)]
+pub fn guarded<T>(mappings: &[&Mapping], work: impl FnOnce() -> T) -> T {
+    struct Leave(*const Cell<Guards>, Guards);
+    impl Drop for Leave {
+        #[inline(always)]
+        fn drop(&mut self) {
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            // SAFETY: the cell is this thread's, and has no destructor.
+            unsafe { (*self.0).set(self.1) }
+        }
+    }
+    let (current, outer) = CURRENT.with(|current| (ptr::from_ref(current), current.get()));
+    let frame = Frame { mappings, outer };
+    let _leave = Leave(current, outer);
+    // SAFETY: as above. `_leave` unlinks the frame before it is dropped.
+    unsafe { (*current).set(Guards(ptr::from_ref(&frame).cast())) };
+    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+    work()
+}
+
+impl Guards {
+    pub fn of_this_thread() -> Self {
+        CURRENT.get()
+    }
+
+    /// Puts a new thread inside these guards.
+    ///
+    /// # Safety
+    /// The thread ends before the thread that they came from leaves any of them.
+    pub unsafe fn inherit(&self) {
+        CURRENT.set(*self);
+    }
+}
+
+/// Installs the handler, once.
+pub(super) fn install() {
+    if PREVIOUS.get().is_some() {
+        return;
+    }
+    // SAFETY: all zeros are a valid `sigaction`. The handler is installed only after `PREVIOUS`
+    // is set, and the library is never unloaded.
+    super::without_fork(|| unsafe {
+        let (mut previous, mut ours): (libc::sigaction, libc::sigaction) = mem::zeroed();
+        libc::sigaction(libc::SIGBUS, ptr::null(), &mut previous);
+        if PREVIOUS.set((previous, super::page_size())).is_ok() {
+            ours.sa_sigaction = handle as *const () as usize;
+            ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | previous.sa_flags & KEPT_FLAGS;
+            ours.sa_mask = previous.sa_mask;
+            libc::sigaction(libc::SIGBUS, &ours, ptr::null_mut());
+        }
+    });
+}
+
+const KEPT_FLAGS: c_int = libc::SA_RESTART | libc::SA_NODEFER;
+
+extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    let Some((previous, page)) = PREVIOUS.get() else { return };
+    // SAFETY: the kernel passes a valid `info`. The frames are alive, as this thread is inside
+    // them. `previous` holds a handler of the kind that its flags say.
+    unsafe {
+        let is_fault = (libc::BUS_ADRERR..=libc::BUS_OBJERR).contains(&(*info).si_code);
+        let mut guards = CURRENT.get();
+        while is_fault && let Some(frame) = guards.0.as_ref() {
+            if frame.mappings.iter().any(|mapping| mapping.mend((*info).si_addr(), *page)) {
+                return;
+            }
+            guards = frame.outer;
+        }
+        match previous.sa_sigaction {
+            libc::SIG_IGN if !is_fault => {}
+            libc::SIG_DFL | libc::SIG_IGN => {
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+            }
+            handler => {
+                if previous.sa_flags & libc::SA_RESETHAND != 0 {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+                type Full = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+                match previous.sa_flags & libc::SA_SIGINFO {
+                    0 => mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
+                    _ => mem::transmute::<usize, Full>(handler)(signal, info, context),
+                }
+            }
+        }
+    }
+}
