@@ -33,6 +33,7 @@ pub mod log;
 pub mod ndarray;
 pub mod parallel;
 mod progress;
+pub mod remote;
 pub mod schema;
 pub mod storage;
 pub mod sys;

@@ -74,7 +74,9 @@ impl Args {
             return Ok(file.block(number)?.block.clone());
         };
         let array = file.array(path)?;
-        if let Some(Source::External(name)) = source(file.tree()?, file.node(path)?) {
+        if let Some(Source::External(name)) = source(file.tree()?, file.node(path)?)
+            && !file.is_remote()
+        {
             streams::expect_apart(&file.external_path(name)?, &self.output)?;
         }
         array.block

@@ -44,8 +44,11 @@ pub struct ToArgs {
 
 impl FromArgs {
     pub fn run(self) -> Result<ExitCode> {
-        let input =
-            Input::open(or_device(&self.input, "/dev/stdin")).map_err(about(&self.input))?;
+        let input = match streams::url(&self.input) {
+            Some(_) => Input::from_source(streams::source(&self.input)?),
+            None => Input::open(or_device(&self.input, "/dev/stdin")),
+        };
+        let input = input.map_err(about(&self.input))?;
         let output = (&*self.output, Format::Asdf, &self.overwrite);
         convert(&self.input, output, |sink, observer| fits::import(&input, sink, observer))
     }
@@ -86,7 +89,7 @@ fn convert(
     asdf::sys::keep_freed_buffers();
     let locate = |error: Error| match error.kind() {
         ErrorKind::System(_) => {
-            error.at(format_args!("{} to {}", input.display(), output.display()))
+            error.at(format_args!("{} to {}", streams::shown(input), output.display()))
         }
         _ => about(input)(error),
     };

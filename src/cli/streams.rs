@@ -1,4 +1,5 @@
-//! What commands read and where they print. The path `-` is standard input or output.
+//! What commands read and where they print. The path `-` is standard input or output, and an
+//! input may be a URL.
 
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
@@ -8,7 +9,7 @@ use std::path::Path;
 
 use asdf::file::{Replacement, Source, Turn};
 use asdf::storage::{FileSink, Sink};
-use asdf::{Error, ErrorKind, File, Result};
+use asdf::{Error, ErrorKind, File, Result, remote};
 use rustix::fs::{OFlags, fcntl_getfl};
 
 use super::progress;
@@ -30,12 +31,27 @@ pub fn or_device<'a>(path: &'a Path, device: &'a str) -> &'a Path {
     if is_standard(path) { Path::new(device) } else { path }
 }
 
+/// `path` as a URL, if it is one.
+pub fn url(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| remote::is_url(text))
+}
+
+/// `path` for a message, in which a URL must show no secret.
+pub fn shown(path: &Path) -> String {
+    url(path).map_or_else(|| path.display().to_string(), remote::without_secrets)
+}
+
+/// Fails if `output` is a URL.
+pub fn expect_local(output: &Path) -> Result<()> {
+    url(output).map_or(Ok(()), |_| Err(about(output)(refusal("a URL cannot be written to"))))
+}
+
 /// The bytes of an input.
 pub fn source(path: &Path) -> Result<Source> {
     let source = if is_standard(path) {
         Source::from_stream(io::stdin().lock())
     } else {
-        Source::open(path)
+        url(path).map_or_else(|| Source::open(path), Source::open_url)
     };
     source.map_err(about(path))
 }
@@ -55,6 +71,7 @@ pub fn save(file: &mut File, target: Target) -> Result<()> {
 
 /// Opens, changes and saves an ASDF file. Commands that do so to one file take turns.
 pub fn edit(path: &Path, change: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    expect_local(path)?;
     let _turn = (!is_standard(path)).then(|| Turn::wait(path)).transpose()?;
     let mut file = open(path)?;
     change(&mut file).map_err(about(path))?;
@@ -89,7 +106,7 @@ pub fn refusal(cause: impl std::fmt::Display) -> Error {
 
 /// Names the file in an error, for `map_err`.
 pub fn about(path: &Path) -> impl Fn(Error) -> Error {
-    move |error| error.at(path.display())
+    move |error| error.at(shown(path))
 }
 
 /// Standard output, without the search for line ends that `Stdout` makes in all that it is given.

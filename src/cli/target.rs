@@ -6,7 +6,7 @@ use std::path::Path;
 
 use asdf::Result;
 
-use super::streams::{about, is_standard, refusal};
+use super::streams::{about, expect_local, is_standard, refusal};
 
 /// What a command writes, or what a file holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +69,7 @@ pub struct Target<'a>(&'a Path);
 impl Overwrite {
     /// Lets `path` get an output of `format`, unless a file of another format is there.
     pub fn allow<'a>(&self, path: &'a Path, format: Format) -> Result<Target<'a>> {
+        expect_local(path)?;
         if self.force || is_standard(path) {
             return Ok(Target(path));
         }

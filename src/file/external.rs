@@ -15,32 +15,68 @@ use crate::{ErrorKind, Result};
 #[derive(Debug, Default)]
 pub(super) struct Externals(RwLock<HashMap<String, Arc<Block>>>);
 
+fn refuse<T>(cause: &str) -> Result<T> {
+    Err(ErrorKind::InvalidArgument.because(cause))
+}
+
+fn no_folder<T>() -> Result<T> {
+    refuse("the file that names it was not opened by path or URL, so it has no folder")
+}
+
+/// The relative path that the URI `name` stands for, unless it leaves the folder. Also its steps
+/// down from there, once `.` and `..` are taken out.
+fn descent(name: &str) -> Result<(PathBuf, PathBuf)> {
+    if name.split('/').next().is_some_and(|first| first.contains(':')) {
+        return refuse("refused, because it is a URL");
+    }
+    let decoded: Vec<u8> = percent_encoding::percent_decode_str(name).collect();
+    let relative = Path::new(OsStr::from_bytes(&decoded));
+    let descend = |mut steps: PathBuf, part| match part {
+        Component::Normal(step) => Some(steps.join(step)),
+        Component::CurDir => Some(steps),
+        Component::ParentDir => steps.pop().then_some(steps),
+        _ => None,
+    };
+    match relative.components().try_fold(PathBuf::new(), descend) {
+        Some(steps) => Ok((relative.into(), steps)),
+        None => refuse("refused, because it leaves the file's folder"),
+    }
+}
+
 impl File {
-    /// The real path of the file that the URI `name` refers to.
+    /// The real path of the local file that the URI `name` refers to.
     pub fn external_path(&self, name: &str) -> Result<PathBuf> {
-        let refuse = |cause| Err(ErrorKind::InvalidArgument.because(cause));
-        if name.split('/').next().is_some_and(|first| first.contains(':')) {
-            return refuse("refused, because it is a URL");
-        }
+        let (relative, _) = descent(name)?;
         let Some(folder) = self.source.as_ref().and_then(|source| source.path()?.parent()) else {
-            return refuse("the file that names it was not opened by path, so it has no folder");
+            return no_folder();
         };
-        let decoded: Vec<u8> = percent_encoding::percent_decode_str(name).collect();
-        let relative = Path::new(OsStr::from_bytes(&decoded));
-        let descend = |depth: usize, part| match part {
-            Component::Normal(_) => Some(depth + 1),
-            Component::CurDir => Some(depth),
-            Component::ParentDir => depth.checked_sub(1),
-            _ => None,
-        };
-        if relative.components().try_fold(0, descend).is_none() {
-            return refuse("refused, because it leaves the file's folder");
-        }
         let path = folder.join(relative).canonicalize()?;
         if !path.starts_with(folder.canonicalize()?) {
             return refuse("refused, because a link leads out of the file's folder");
         }
         if path.is_file() { Ok(path) } else { refuse("refused, because it is not a regular file") }
+    }
+
+    /// Whether this file, and so each of its neighbours, is at a URL.
+    pub fn is_remote(&self) -> bool {
+        self.source().and_then(Source::reader).is_some_and(|it| it.version().is_some())
+    }
+
+    /// The bytes of the file that the URI `name` refers to.
+    pub(crate) fn external_source(&self, name: &str) -> Result<Source> {
+        let Some(reader) = self.source().and_then(Source::reader).filter(|_| self.is_remote())
+        else {
+            return Source::open(&self.external_path(name)?);
+        };
+        // Parsers of URLs drop some control characters, and some servers take `\` for `/`: either
+        // could make a `..`.
+        let is_plain = |text: &&str| !text.contains(|c: char| c.is_control() || c == '\\');
+        match descent(name)?.1.to_str().filter(is_plain) {
+            None | Some("") => refuse("refused, because it is not a plain name"),
+            Some(steps) => {
+                reader.beside(&steps.split('/').collect::<Vec<_>>()).unwrap_or_else(no_folder)
+            }
+        }
     }
 
     /// The first block of the file that the URI `name` refers to.
@@ -51,7 +87,7 @@ impl File {
             return Ok(block.clone());
         }
         let open = || {
-            let source = Source::open(&self.external_path(name)?)?;
+            let source = self.external_source(name)?;
             let file = Self { limits: self.limits.clone(), ..Self::from_source(source) };
             Ok(file.block(0)?.block.clone())
         };

@@ -109,7 +109,11 @@ impl File {
         let mut embedded = HashMap::default();
         for &(node, source) in arrays {
             let Source::External(name) = source else { continue };
-            let path = match self.external_path(name) {
+            let place = match self.is_remote() {
+                true => self.external_block(name).map(|_| name.into()),
+                false => self.external_path(name),
+            };
+            let path = match place {
                 Ok(path) => path,
                 // It cannot be read from here either; the reference is all there is to keep.
                 Err(error)

@@ -26,8 +26,7 @@ impl Input {
         let (start, metadata) = (start_of(&file)?, file.metadata()?);
         let stream = start.chain(&file);
         if start.starts_with(GZIP) {
-            let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
-            unpacked.map_err(|error| error.at("unpacking gzip"))
+            Self::unpacked(stream)
         } else if metadata.is_file() {
             Self::from_source(Source::unmapped(file)?)
         } else {
@@ -40,10 +39,19 @@ impl Input {
         Self::from_source(Source::from_bytes(bytes.into()))
     }
 
-    /// Takes a FITS file from any source.
+    /// Takes a FITS file from any source. It may be gzip-compressed.
     pub fn from_source(source: Source) -> Result<Self> {
+        if source.slice(0..GZIP.len() as u64).with_bytes(|start| Ok(start == GZIP))? {
+            let packed = source.lendable(|| DecodeLimits::default().folder())?;
+            return packed.with_bytes(|bytes| Self::unpacked(bytes));
+        }
         source.slice(0..SIGNATURE.len() as u64).with_bytes(expect_signature)?;
         Ok(Self { size: source.len(), source })
+    }
+
+    fn unpacked(stream: impl Read) -> Result<Self> {
+        let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
+        unpacked.map_err(|error| error.at("unpacking gzip"))
     }
 
     fn spooled(mut stream: impl Read) -> Result<Self> {

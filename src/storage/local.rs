@@ -19,7 +19,7 @@ pub(super) fn identity(metadata: &fs::Metadata) -> Identity {
 }
 
 #[cold]
-pub(super) fn changed() -> Error {
+pub(crate) fn changed() -> Error {
     ErrorKind::Changed.because("the file has changed since it was opened")
 }
 

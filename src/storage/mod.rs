@@ -12,6 +12,8 @@ pub use bytes::Bytes;
 pub(crate) use cache::Shelf;
 pub use cache::{cache_limit, cache_size, set_cache_limit};
 pub(crate) use held::{Held, merge};
+#[cfg(feature = "remote")]
+pub(crate) use local::changed;
 pub use reader::{PAGE, RangeReader, Request};
 pub(crate) use sink::Watched;
 pub use sink::{FileSink, Sink};

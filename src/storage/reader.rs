@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cache::Shelf;
-use super::{Bytes, Held};
+use super::{Bytes, Held, Source};
 use crate::Result;
 use crate::sys::Buffer;
 
@@ -29,6 +29,17 @@ pub trait RangeReader: Send + Sync {
     /// Fails if the bytes are known to be no longer what they were. It must be cheap.
     fn check(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// A text that differs between versions of a remote object.
+    fn version(&self) -> Option<String> {
+        None
+    }
+
+    /// Opens what lies at `path` from this object's folder, or gives `None` if it has no folder.
+    /// No part of `path` is `.` or `..`.
+    fn beside(&self, _path: &[&str]) -> Option<Result<Source>> {
+        None
     }
 }
 

@@ -346,6 +346,11 @@ impl Source {
         self.store.path.as_deref()
     }
 
+    /// What gives the bytes, if they have no address.
+    pub(crate) fn reader(&self) -> Option<&dyn super::RangeReader> {
+        if let Medium::Fetched(it) = &self.store.medium { Some(&*it.reader) } else { None }
+    }
+
     /// Whether the bytes are from the file that `metadata` describes.
     pub fn is_from(&self, metadata: &fs::Metadata) -> bool {
         self.store.identity == Some(identity(metadata))
