@@ -42,6 +42,9 @@ typedef enum {
     ASDFX_KIND_NDARRAY = 10,
     /// The same node as the earlier item number `integer`.
     ASDFX_KIND_ALIAS = 11,
+    /// Only to write: an array as `asdfx_set_pending` takes one, at place `integer` in the list of
+    /// arrays. If `size` is 1, the next in that list is its mask, which is pending too.
+    ASDFX_KIND_PENDING = 12,
 } asdfx_kind_t;
 
 /// The order in which elements are counted.
@@ -60,6 +63,42 @@ typedef struct asdfx_stream_t asdfx_stream_t;
 
 /// A file that is being written. One thread at a time may use it.
 typedef struct asdfx_writer_t asdfx_writer_t;
+
+/// One node of a flattened subtree.
+typedef struct {
+    /// What it is.
+    asdfx_kind_t kind;
+    /// The offset in the text of the terminated tag of a string or a container; 0 for none.
+    uint32_t tag;
+    /// See `asdfx_kind_t`, as for the fields below.
+    uint64_t size;
+    int64_t integer;
+    double real;
+    double imaginary;
+} asdfx_item_t;
+
+/// A flattened subtree. Its top is the first item, and children come after their container.
+typedef struct {
+    /// The items.
+    const asdfx_item_t *items;
+    /// How many there are.
+    size_t count;
+    /// The strings and tags that they refer to.
+    const char *text;
+    /// Its bytes.
+    size_t text_size;
+} asdfx_flat_t;
+
+/// The node of an open file that an item stands for, or takes the place of.
+typedef struct {
+    /// The place of the file in a list, from 1; 0 for an item that is new.
+    uint32_t file;
+    /// The node's number, from `asdfx_flat_nodes`.
+    uint32_t node;
+    /// Whether the item is that node: a container then gets the item's tag and children, and any
+    /// other item says nothing more. If not, the item takes over what a set would keep of the node.
+    bool is_same;
+} asdfx_origin_t;
 
 /// What a cube is, and which derived data its reads use.
 typedef struct {
@@ -111,30 +150,8 @@ typedef struct {
     uint64_t non_finite;
 } asdfx_cube_stats_t;
 
-/// One node of a flattened subtree.
-typedef struct {
-    /// What it is.
-    asdfx_kind_t kind;
-    /// The offset in the text of the terminated tag of a string or a container; 0 for none.
-    uint32_t tag;
-    /// See `asdfx_kind_t`, as for the fields below.
-    uint64_t size;
-    int64_t integer;
-    double real;
-    double imaginary;
-} asdfx_item_t;
-
-/// A flattened subtree. Its top is the first item, and children come after their container.
-typedef struct {
-    /// The items.
-    const asdfx_item_t *items;
-    /// How many there are.
-    size_t count;
-    /// The strings and tags that they refer to.
-    const char *text;
-    /// Its bytes.
-    size_t text_size;
-} asdfx_flat_t;
+/// Says whether the call that is running is to stop.
+typedef bool (*asdfx_should_stop_t)(void *data);
 
 /// Where one field of a record goes in the caller's struct. `ASDFX_MEMBER` fills one in.
 typedef struct {
@@ -158,6 +175,35 @@ typedef struct {
     /// The distance between them; negative to go backwards, never 0.
     int64_t step;
 } asdfx_slice_t;
+
+/// Makes the tree of `file` that which `flat` lists, as `asdfx_unflatten` does, but out of the
+/// nodes that `origins` names, one for each item. These keep their spelling, anchors, comments and
+/// blocks, and an array all its keys.
+///
+/// `files` has `file_count` open files, which are only read. The first is NULL, or the one that
+/// `file` has just been made from by `asdfx_reopen`. The nodes of the others are copied.
+ASDF_EXPORT
+asdf_value_err_t asdfx_assign(asdf_file_t *file,
+                              const asdfx_flat_t *flat,
+                              const asdf_ndarray_t *const *arrays,
+                              size_t count,
+                              const asdfx_origin_t *origins,
+                              const asdf_file_t *const *files,
+                              size_t file_count);
+
+/// Opens again the bytes that `file` was opened from, as a file that may be changed and saved while
+/// other threads read `file`. `config` may be NULL, and says how it logs and is written.
+///
+/// The caller closes the result with `asdf_close`; on failure it is NULL.
+ASDF_EXPORT asdf_file_t *asdfx_reopen(asdf_file_t *file, asdf_config_t *config);
+
+/// The version of the standard that the file follows, such as `1.6.0`, in `size` bytes at `out`.
+/// Returns 0, or -1 if it cannot be read or does not fit.
+ASDF_EXPORT int asdfx_standard_version(asdf_file_t *file, char *out, size_t size);
+
+/// Has the next write store every block with `compression`, or plain if that is empty. External
+/// blocks are brought in. Returns 0, or -1 if a block to be decoded has a wrong checksum.
+ASDF_EXPORT int asdfx_recompress(asdf_file_t *file, const char *compression);
 
 /// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.
 ///
@@ -300,6 +346,24 @@ ASDF_EXPORT const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 /// `core/complex` is a string. Merge keys are applied, and the root's tag is left out.
 ASDF_EXPORT asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
 
+/// As `asdfx_flatten`, for the node with a number from `asdfx_flat_nodes`.
+ASDF_EXPORT
+asdf_value_err_t asdfx_flatten_node(asdf_file_t *file,
+                                    uint32_t node,
+                                    asdfx_flat_t **out);
+
+/// As `asdfx_flatten`, for a sequence that describes `path` itself, for a binding that follows it
+/// through values of its own. Each component has three items: its text, the value of a key that is
+/// spelled so, and the number of the node that it leads to, or null. A malformed path is not found.
+ASDF_EXPORT
+asdf_value_err_t asdfx_flatten_path(asdf_file_t *file,
+                                    const char *path,
+                                    asdfx_flat_t **out);
+
+/// The number of each item's node, in a list that this library made. Each opening of the same
+/// bytes gives the same numbers. They belong to the list.
+ASDF_EXPORT const uint32_t *asdfx_flat_nodes(const asdfx_flat_t *flat);
+
 /// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the
 /// same bytes gives the same numbers. Inline integers of no stated type are `int64`, as in Python.
 /// The caller releases `*out` with `asdf_ndarray_destroy`.
@@ -325,6 +389,14 @@ asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
                                           asdf_scalar_datatype_t dst_t,
                                           void *dst,
                                           size_t size);
+
+/// Has this thread's long reads and writes call `should_stop(data)` some twenty times a second,
+/// always on this thread. Once it has returned true they fail with `ECANCELED`, and a write leaves
+/// its path as it was, until this is called again. NULL ends it. `should_stop` must not use the file
+/// that is being read or written.
+ASDF_EXPORT
+void asdfx_interrupt_set(asdfx_should_stop_t should_stop,
+                         void *data);
 
 /// Whether the array has a mask of any kind.
 ASDF_EXPORT bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);

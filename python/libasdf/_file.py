@@ -1,21 +1,21 @@
 """An open file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, MutableMapping
 from typing import Any
 
-from ._array import Array
-from ._library import CData, StrPath, c_string, fail, ffi, lib
+from ._library import CData, StrPath
 from ._source import Source
-from ._values import values_of
+from ._tree import ABSENT, Tree
+from ._write import save
 from .cube import Cube
 
 
 def open(path: StrPath) -> "File":
-    """Opens an ASDF file for reading."""
+    """Opens an ASDF file. Changes stay in memory until `File.save`."""
     return File(path)
 
 
-class File(Mapping[Any, Any]):
+class File(MutableMapping[Any, Any]):
     """Maps paths such as `meta/exposure/0` to values and lazy arrays. Threads may share it."""
 
     _source: Source | None = None
@@ -23,12 +23,12 @@ class File(Mapping[Any, Any]):
     def __init__(self, path: StrPath) -> None:
         self._source = Source(path)
         self.path = self._source.path
-        self._values: dict[str, Any] = {}
-        self._arrays: dict[int, Array] = {}
+        self._tree: Tree | None = Tree(self._source)
+        self._settled = self._tree.settled
 
     def close(self) -> None:
         """Ends the use of the file. Values and arrays that were taken from it stay valid."""
-        source, self._source, self._values, self._arrays = self._source, None, {}, {}
+        source, self._source, self._tree, self._settled = self._source, None, None, {}
         if source:
             source.is_released = True
 
@@ -47,7 +47,9 @@ class File(Mapping[Any, Any]):
     @property
     def tree(self) -> Any:
         """The whole tree."""
-        return self[""]
+        return self._open_tree().root
+
+    _whole_tree = tree
 
     @property
     def pointer(self) -> CData:
@@ -60,24 +62,41 @@ class File(Mapping[Any, Any]):
             raise ValueError(f"{self.path}: the file is closed")
         return source
 
-    def __getitem__(self, path: str) -> Any:
-        values = self._values
-        if path in values:
-            return values[path]
-        arrays, source = self._arrays, self._open_source()
-        out = ffi.new("asdfx_flat_t **")
-        if status := lib.asdfx_flatten(source.pointer, _encoded(path), out):
-            if status != lib.ASDF_VALUE_ERR_NOT_FOUND:
-                fail(self.path)
-            # A key such as `flux[0]` is no path.
-            if isinstance(self.tree, dict) and path in self.tree:
-                return self.tree[path]
+    def _open_tree(self) -> Tree:
+        tree = self._tree
+        if tree is None:
+            raise ValueError(f"{self.path}: the file is closed")
+        return tree
+
+    def __getitem__(self, path: Any) -> Any:
+        value = self._settled.get(path, ABSENT)
+        if value is ABSENT and (value := self._open_tree().get(path)) is ABSENT:
             raise KeyError(path)
-        try:
-            value = values_of(out[0], lambda n: arrays.setdefault(n, Array(source, n)))
-        finally:
-            lib.asdf_free(out[0])
-        return values.setdefault(path, value)
+        return value
+
+    def __setitem__(self, path: Any, value: Any) -> None:
+        """Puts `value` at `path`, and makes the mappings that are missing on the way."""
+        self._open_tree().set(path, value)
+
+    def __delitem__(self, path: Any) -> None:
+        place = self._open_tree().place(path)
+        if place is None:
+            raise KeyError(path)
+        del place[0][place[1]]
+
+    def save(self, path: StrPath | None = None, compression: str | None = "input") -> None:
+        """Writes the file with its changes, all or nothing; by default over itself.
+
+        What was not changed stays as it is stored. `compression` is as for `libasdf.write`.
+        """
+        save(self.path if path is None else path, self.tree, compression, self._open_source())
+
+    def convert(self, path: str = "") -> Any:
+        """The value at `path` as the objects that Python asdf makes of it, which must be installed.
+
+        Changes to the result are saved with the file.
+        """
+        return self._open_tree().convert(path)
 
     def cube(self, path: str = "data") -> Cube:
         """The array at `path` as an image cube, which uses the data from `asdf cube build`."""
@@ -95,12 +114,11 @@ class File(Mapping[Any, Any]):
     def values(self) -> Any:
         return self.tree.values()
 
+    def clear(self) -> None:
+        self.tree.clear()
+
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         return f"<libasdf.File {self.path!r}{', closed' * self.closed}>"
-
-
-def _encoded(path: object) -> bytes:
-    return c_string(str(path).encode())

@@ -992,6 +992,7 @@ typedef enum {
     ASDFX_KIND_MAPPING = 9,
     ASDFX_KIND_NDARRAY = 10,
     ASDFX_KIND_ALIAS = 11,
+    ASDFX_KIND_PENDING = 12,
 } asdfx_kind_t;
 typedef enum {
     ASDFX_ROW_MAJOR = 0,
@@ -1000,6 +1001,25 @@ typedef enum {
 typedef struct asdfx_cube_t asdfx_cube_t;
 typedef struct asdfx_stream_t asdfx_stream_t;
 typedef struct asdfx_writer_t asdfx_writer_t;
+typedef struct {
+    asdfx_kind_t kind;
+    uint32_t tag;
+    uint64_t size;
+    int64_t integer;
+    double real;
+    double imaginary;
+} asdfx_item_t;
+typedef struct {
+    const asdfx_item_t *items;
+    size_t count;
+    const char *text;
+    size_t text_size;
+} asdfx_flat_t;
+typedef struct {
+    uint32_t file;
+    uint32_t node;
+    bool is_same;
+} asdfx_origin_t;
 typedef struct {
     uint32_t ndim;
     uint64_t shape[4];
@@ -1025,20 +1045,7 @@ typedef struct {
     uint64_t finite;
     uint64_t non_finite;
 } asdfx_cube_stats_t;
-typedef struct {
-    asdfx_kind_t kind;
-    uint32_t tag;
-    uint64_t size;
-    int64_t integer;
-    double real;
-    double imaginary;
-} asdfx_item_t;
-typedef struct {
-    const asdfx_item_t *items;
-    size_t count;
-    const char *text;
-    size_t text_size;
-} asdfx_flat_t;
+typedef bool (*asdfx_should_stop_t)(void *data);
 typedef struct {
     const char *name;
     asdf_scalar_datatype_t type;
@@ -1050,6 +1057,16 @@ typedef struct {
     uint64_t count;
     int64_t step;
 } asdfx_slice_t;
+asdf_value_err_t asdfx_assign(asdf_file_t *file,
+                              const asdfx_flat_t *flat,
+                              const asdf_ndarray_t *const *arrays,
+                              size_t count,
+                              const asdfx_origin_t *origins,
+                              const asdf_file_t *const *files,
+                              size_t file_count);
+asdf_file_t *asdfx_reopen(asdf_file_t *file, asdf_config_t *config);
+int asdfx_standard_version(asdf_file_t *file, char *out, size_t size);
+int asdfx_recompress(asdf_file_t *file, const char *compression);
 asdfx_cube_t *asdfx_cube_open(asdf_file_t *file, const char *path);
 void asdfx_cube_close(asdfx_cube_t *cube);
 const asdfx_cube_info_t *asdfx_cube_info(const asdfx_cube_t *cube);
@@ -1106,6 +1123,13 @@ asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
                                             double *spectrum);
 const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
+asdf_value_err_t asdfx_flatten_node(asdf_file_t *file,
+                                    uint32_t node,
+                                    asdfx_flat_t **out);
+asdf_value_err_t asdfx_flatten_path(asdf_file_t *file,
+                                    const char *path,
+                                    asdfx_flat_t **out);
+const uint32_t *asdfx_flat_nodes(const asdfx_flat_t *flat);
 asdf_ndarray_err_t asdfx_ndarray_of_item(asdf_file_t *file,
                                          int64_t integer,
                                          asdf_ndarray_t **out);
@@ -1118,6 +1142,8 @@ asdf_ndarray_err_t asdfx_handle_read_tile(uint64_t handle,
                                           asdf_scalar_datatype_t dst_t,
                                           void *dst,
                                           size_t size);
+void asdfx_interrupt_set(asdfx_should_stop_t should_stop,
+                         void *data);
 bool asdfx_ndarray_has_mask(asdf_ndarray_t *ndarray);
 bool asdfx_ndarray_has_value_mask(asdf_ndarray_t *ndarray);
 asdf_ndarray_err_t asdfx_ndarray_mask(asdf_ndarray_t *ndarray, asdf_ndarray_t **out);

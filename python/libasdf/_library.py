@@ -2,6 +2,8 @@
 
 import os
 import struct
+import threading
+from functools import cache
 from typing import Any, NoReturn, TypeAlias
 
 from ._declarations import ffi as _ffi
@@ -36,6 +38,32 @@ def fail(filename: StrPath | None) -> NoReturn:
         raise OSError(errno[0], message, name or None)
     kind = MemoryError if code[0] == lib.ASDF_ERR_OUT_OF_MEMORY else Error
     raise kind(f"{name}: {message}" if name else message)
+
+
+def interruptibly(call: Any, *arguments: Any) -> Any:
+    """Makes a call that may take long, and lets signal handlers run and raise meanwhile."""
+    if threading.get_ident() != threading.main_thread().ident:
+        return call(*arguments)
+    try:
+        lib.asdfx_interrupt_set(_should_stop(), ffi.NULL)
+        return call(*arguments)
+    finally:
+        lib.asdfx_interrupt_set(ffi.NULL, ffi.NULL)
+        if _raised:
+            raise _raised.pop()
+
+
+_raised: list[BaseException] = []
+
+
+@cache
+def _should_stop() -> CData:
+    """Python runs the handlers of waiting signals as it enters any function."""
+
+    def keep(kind: object, error: BaseException, traceback: object) -> None:
+        _raised.append(error)
+
+    return ffi.callback("asdfx_should_stop_t", lambda data: False, True, keep)
 
 
 def new_array(filename: StrPath | None, make: Any, *arguments: Any) -> CData:

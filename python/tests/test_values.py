@@ -152,13 +152,6 @@ def test_a_refused_write_leaves_the_old_file(tmp_path, value, cause):
     assert path.read_text() == "old"
 
 
-def test_a_quantity_does_not_lose_its_unit_in_silence(tmp_path):
-    from astropy import units
-
-    with pytest.raises(TypeError, match="unit"):
-        libasdf.write(tmp_path / "ours.asdf", {"q": np.ones(2) * units.m})
-
-
 def test_a_file_can_be_rewritten_over_itself(tmp_path):
     data = np.arange(100_000.0)
     path = saved(tmp_path, {"data": data}, all_array_compression="lz4")

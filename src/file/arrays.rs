@@ -184,6 +184,7 @@ impl File {
             blocks.push((block, other.chosen_codec(original)));
         }
         self.admit_subtree(from, node)?;
+        self.adopt_numbered_blocks(other, node)?;
         let copy = self.tree_mut()?.import(from, node);
         for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {
             if let Some(block) = block {

@@ -89,6 +89,11 @@ impl File {
         self.append_block(Outgoing { recode, ..kept.into() })
     }
 
+    /// The number that [`File::adopt`] has given `block`.
+    pub(super) fn number_of(&self, block: &Arc<Block>) -> Result<Option<usize>> {
+        Ok(self.table()?.numbers.get(&Arc::as_ptr(block).addr()).map(|known| known.1))
+    }
+
     fn directory(&self) -> Result<Option<&Directory>> {
         let open = |(source, framing): (_, &crate::framing::Framing)| {
             let from = framing.blocks_from as u64;

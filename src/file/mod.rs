@@ -3,6 +3,7 @@
 mod arrays;
 mod blocks;
 mod external;
+mod graft;
 mod integer;
 mod pieces;
 mod plan;
@@ -18,6 +19,7 @@ mod write;
 use std::path::Path;
 
 pub use arrays::Placement;
+pub(crate) use graft::Borrowing;
 pub use pieces::PieceWriter;
 pub use repack::{Arrays, MAX_INLINED_VALUES, Repack};
 pub use save::Replacement;

@@ -123,6 +123,13 @@ impl File {
         Ok(())
     }
 
+    /// Gives new nodes this file's versions of the standard's tags.
+    pub(crate) fn suit_tags(&mut self, nodes: &[NodeId]) -> Result<()> {
+        let (standard, tree) = (self.standard()?, self.tree_mut()?);
+        nodes.iter().for_each(|&node| suit(tree, node, standard));
+        Ok(())
+    }
+
     /// Gives the `copy` of a node of `other` this file's versions of the standard's tags, and
     /// brings the records of the extensions that its other tags may belong to.
     pub(super) fn settle_subtree(&mut self, other: &Self, copy: NodeId) -> Result<()> {

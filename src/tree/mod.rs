@@ -11,6 +11,7 @@ mod edit;
 mod emit;
 mod event;
 mod find;
+mod graft;
 mod keys;
 mod libyaml;
 mod merge;

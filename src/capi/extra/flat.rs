@@ -34,6 +34,9 @@ pub enum asdfx_kind_t {
     ASDFX_KIND_NDARRAY = 10,
     /// The same node as the earlier item number `integer`.
     ASDFX_KIND_ALIAS = 11,
+    /// Only to write: an array as `asdfx_set_pending` takes one, at place `integer` in the list of
+    /// arrays. If `size` is 1, the next in that list is its mask, which is pending too.
+    ASDFX_KIND_PENDING = 12,
 }
 
 /// One node of a flattened subtree.
@@ -52,6 +55,26 @@ pub struct asdfx_item_t {
     pub real: f64,
     #[allow(missing_docs)]
     pub imaginary: f64,
+}
+
+impl asdfx_item_t {
+    pub(super) fn is_container(&self) -> bool {
+        use asdfx_kind_t::*;
+        matches!(self.kind.get(), Some(ASDFX_KIND_SEQUENCE | ASDFX_KIND_MAPPING))
+    }
+}
+
+/// The node of an open file that an item stands for, or takes the place of.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct asdfx_origin_t {
+    /// The place of the file in a list, from 1; 0 for an item that is new.
+    pub file: u32,
+    /// The node's number, from `asdfx_flat_nodes`.
+    pub node: u32,
+    /// Whether the item is that node: a container then gets the item's tag and children, and any
+    /// other item says nothing more. If not, the item takes over what a set would keep of the node.
+    pub is_same: bool,
 }
 
 /// A flattened subtree. Its top is the first item, and children come after their container.

@@ -10,6 +10,7 @@ use super::flat::{asdfx_flat_t, asdfx_item_t};
 use crate::capi::builtin::allocated;
 use crate::capi::core::ndarray::read::invalid;
 use crate::capi::diagnostics::recorded;
+use crate::capi::ffi::guard;
 use crate::capi::heap::Malloced;
 use crate::capi::pointers::{Out, Ref, Text, null_argument};
 use crate::capi::types::asdf_value_err_t::*;
@@ -17,7 +18,7 @@ use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::ndarray::{Fit, Numeric};
 use crate::schema::{has_tag, ndarray};
-use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX};
+use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX, split_path};
 use crate::{ErrorKind, File, Result};
 
 /// A shorter scalar is repeated wherever an alias names it.
@@ -127,15 +128,20 @@ impl<'a> Flattening<'a> {
         Ok(offset)
     }
 
-    /// One block from `malloc`: the struct, the items and the text.
+    /// One block from `malloc`: the struct, the items, their nodes and the text.
     fn hand_over(&self) -> Result<*mut asdfx_flat_t> {
         let (count, text_size) = (self.items.len(), self.text.len());
-        let size = size_of::<asdfx_flat_t>() + size_of_val(&self.items[..]) + text_size;
+        let size = size_of::<asdfx_flat_t>() + size_of_val(&self.items[..]) + 4 * count + text_size;
         let flat = Malloced::new(size)?.hand_over::<asdfx_flat_t>();
-        // SAFETY: the block has room for the three parts, and the first two have one alignment.
+        // SAFETY: the block has room for the four parts, and none needs a wider alignment than
+        // the one before it.
         unsafe {
             let items = flat.add(1).cast::<asdfx_item_t>();
-            let text = items.add(count).cast::<u8>();
+            let nodes = items.add(count).cast::<u32>();
+            let text = nodes.add(count).cast::<u8>();
+            for (place, node) in self.nodes.iter().enumerate() {
+                nodes.add(place).write(node.index() as u32);
+            }
             items.copy_from(self.items.as_ptr(), count);
             text.copy_from(self.text.as_ptr(), text_size);
             flat.write(asdfx_flat_t { items, count, text: text.cast(), text_size });
@@ -164,19 +170,77 @@ pub extern "C" fn asdfx_flatten(
     path: Text,
     out: Out<*mut asdfx_flat_t>,
 ) -> asdf_value_err_t {
+    deliver(file, out, |file| {
+        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
+        tree.lookup(tree.root(), path)
+            .map(|top| Flattening::run(file, top)?.hand_over())
+            .transpose()
+    })
+}
+
+/// As `asdfx_flatten`, for the node with a number from `asdfx_flat_nodes`.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_flatten_node(
+    file: Ref<asdf_file_t>,
+    node: u32,
+    out: Out<*mut asdfx_flat_t>,
+) -> asdf_value_err_t {
+    deliver(file, out, |file| {
+        let top = file.tree()?.node_at(node as usize);
+        top.map(|top| Flattening::run(file, top)?.hand_over()).transpose()
+    })
+}
+
+/// As `asdfx_flatten`, for a sequence that describes `path` itself, for a binding that follows it
+/// through values of its own. Each component has three items: its text, the value of a key that is
+/// spelled so, and the number of the node that it leads to, or null. A malformed path is not found.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_flatten_path(
+    file: Ref<asdf_file_t>,
+    path: Text,
+    out: Out<*mut asdfx_flat_t>,
+) -> asdf_value_err_t {
+    deliver(file, out, |file| {
+        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
+        let Ok(steps) = split_path(path) else { return Ok(None) };
+        let (mut described, mut node) = (File::new(), Some(tree.root()));
+        let own = described.tree_mut()?;
+        let list = own.add_sequence();
+        for step in steps {
+            node = node.and_then(|node| match tree.kind(node) {
+                Kind::Mapping => tree.get(node, &step),
+                _ => tree.lookup(node, &step).filter(|&item| item != node),
+            });
+            let number = node.map_or(Scalar::Null, |node| Scalar::Int(node.index() as i128));
+            let items =
+                [own.add_scalar(Scalar::Str(&step)), own.add_plain(&step), own.add_scalar(number)];
+            items.into_iter().for_each(|item| own.push(list, item));
+        }
+        Flattening::run(&described, list)?.hand_over().map(Some)
+    })
+}
+
+/// Gives C the list that `make` makes, if it finds something to make one of.
+fn deliver(
+    file: Ref<asdf_file_t>,
+    out: Out<*mut asdfx_flat_t>,
+    make: impl FnOnce(&File) -> Result<Option<*mut asdfx_flat_t>>,
+) -> asdf_value_err_t {
     let flatten = || {
         let (file, out) = (
             file.ok_or_else(|| null_argument("file"))?.file()?,
             out.ok_or_else(|| null_argument("out"))?,
         );
-        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
-        let Some(top) = tree.lookup(tree.root(), path) else {
-            return Ok(Err(ASDF_VALUE_ERR_NOT_FOUND));
-        };
-        out.write(Flattening::run(file, top)?.hand_over()?);
-        Ok(Ok(()))
+        Ok(make(file)?.map(|flat| _ = out.write(flat)).ok_or(ASDF_VALUE_ERR_NOT_FOUND))
     };
     status(|| recorded(file, flatten()).unwrap_or(Err(ASDF_VALUE_ERR_PARSE_FAILURE)))
+}
+
+/// The number of each item's node, in a list that this library made. Each opening of the same
+/// bytes gives the same numbers. They belong to the list.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_flat_nodes(flat: Option<&asdfx_flat_t>) -> *const u32 {
+    guard(|| flat.map_or(std::ptr::null(), |flat| flat.items.wrapping_add(flat.count).cast()))
 }
 
 /// Reads the array whose item, in a list from this file, has this `integer`. Each opening of the

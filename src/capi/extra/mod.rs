@@ -1,11 +1,13 @@
 //! `asdf/extra.h`: the calls that only this implementation has.
 
 mod arrays;
+mod assign;
 mod cube;
 mod error;
 mod flat;
 mod flatten;
 mod handles;
+mod interrupt;
 mod masks;
 mod memory;
 mod pieces;

@@ -10,44 +10,87 @@ use crate::capi::pointers::{Ref, Text, null_argument, slice};
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::capi::value::store::{Bytes, emitted, writable};
+use crate::codec::Codec;
+use crate::ndarray::Form;
 use crate::schema::{integer, write_complex};
 use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
 use crate::{File, Result};
 
-struct Flat<'a> {
-    items: &'a [asdfx_item_t],
+pub(super) struct Flat<'a> {
+    pub items: &'a [asdfx_item_t],
     text: &'a [u8],
-    arrays: Vec<NodeId>,
+    arrays: Vec<Given>,
+}
+
+/// An array of the caller's, as far as it is known before the file is changed.
+enum Given {
+    Added(NodeId),
+    Pending(Form, Option<Codec>),
 }
 
 /// The `size` entries of `list` from `integer` on.
-fn part<'a, T>(list: &'a [T], item: &asdfx_item_t) -> Result<&'a [T]> {
+pub(super) fn part<'a, T>(list: &'a [T], item: &asdfx_item_t) -> Result<&'a [T]> {
     let part = list.get(item.integer as usize..).and_then(|rest| rest.get(..item.size as usize));
     part.ok_or_else(|| invalid("an item reaches outside the list or its text"))
 }
 
-fn node_of(nodes: &[NodeId], item: &asdfx_item_t) -> Result<NodeId> {
+pub(super) fn node_of(nodes: &[NodeId], item: &asdfx_item_t) -> Result<NodeId> {
     let node = nodes.get(item.integer as usize).copied();
-    node.ok_or_else(|| invalid("an item names no earlier item, or no array"))
+    node.ok_or_else(|| invalid("the list is empty, or an item names no earlier one"))
 }
 
-impl Flat<'_> {
+impl<'a> Flat<'a> {
+    /// # Safety
+    /// The lists are null or valid.
+    pub unsafe fn new(flat: Option<&'a asdfx_flat_t>) -> Result<Self> {
+        let flat = flat.ok_or_else(|| null_argument("flat"))?;
+        // SAFETY: the caller's promise is the one needed.
+        let lists =
+            unsafe { slice(flat.items, flat.count).zip(slice(flat.text.cast(), flat.text_size)) };
+        let (items, text) = lists.ok_or_else(|| null_argument("items or text"))?;
+        Ok(Self { items, text, arrays: Vec::new() })
+    }
+
+    /// Takes the caller's arrays, and adds those that have their data to `file`.
+    ///
+    /// # Safety
+    /// The list and its arrays are null or valid, and the caller has the file to itself.
+    pub unsafe fn take_arrays(
+        &mut self,
+        file: &asdf_file_t,
+        arrays: *const *const asdf_ndarray_t,
+        count: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise is the one needed.
+        unsafe {
+            let arrays =
+                slice(arrays, count).filter(|arrays| arrays.iter().all(|array| !array.is_null()));
+            let arrays = arrays.ok_or_else(|| null_argument("arrays"))?;
+            let mut is_pending = vec![false; count];
+            for item in self.items.iter().filter(|item| item.kind.get() == Some(ASDFX_KIND_PENDING))
+            {
+                let places = is_pending.iter_mut().skip(item.integer as usize);
+                places.take(if item.size == 1 { 2 } else { 1 }).for_each(|flag| *flag = true);
+            }
+            let take = |(&array, is_pending): (&*const asdf_ndarray_t, bool)| match is_pending {
+                true => {
+                    Ok(Given::Pending((*array).form()?, (*array).choices().compressor()?.flatten()))
+                }
+                false => asdf_ndarray_t::serialize(array, file).map(Given::Added),
+            };
+            self.arrays = arrays.iter().zip(is_pending).map(take).collect::<Result<_>>()?;
+            Ok(())
+        }
+    }
+
     fn set(&self, file: &mut File, path: &str) -> Result<()> {
         let mut nodes = Vec::with_capacity(self.items.len());
         for item in self.items {
-            let node = self.node(file, item, &nodes)?;
-            if item.tag > 0 {
-                let tag = self.text.get(item.tag as usize..).map(CStr::from_bytes_until_nul);
-                let tag = tag.and_then(|tag| tag.ok()?.to_str().ok());
-                file.tree_mut()?
-                    .set_tag(node, Some(tag.ok_or_else(|| invalid("a tag is not text"))?));
-            }
-            nodes.push(node);
+            nodes.push(self.tagged_node(file, item, &nodes)?);
         }
-        let (tree, top) =
-            (file.tree_mut()?, *nodes.first().ok_or_else(|| invalid("the list is empty"))?);
+        let (tree, top) = (file.tree_mut()?, node_of(&nodes, &Default::default())?);
         for (item, &node) in self.items.iter().zip(&nodes) {
-            if matches!(item.kind.get(), Some(ASDFX_KIND_SEQUENCE | ASDFX_KIND_MAPPING)) {
+            if item.is_container() {
                 fill(tree, node, part(&nodes, item)?)?;
             }
         }
@@ -58,7 +101,33 @@ impl Flat<'_> {
         file.set(path, top)
     }
 
-    /// The node of `item`, without children.
+    pub fn tag(&self, item: &asdfx_item_t) -> Result<Option<&'a str>> {
+        let text = self.text.get(item.tag as usize..).map(CStr::from_bytes_until_nul);
+        let tag = || text?.ok()?.to_str().ok();
+        (item.tag > 0).then(|| tag().ok_or_else(|| invalid("a tag is not text"))).transpose()
+    }
+
+    /// The node of `item`, with its tag but without children.
+    pub fn tagged_node(
+        &self,
+        file: &mut File,
+        item: &asdfx_item_t,
+        earlier: &[NodeId],
+    ) -> Result<NodeId> {
+        let node = self.node(file, item, earlier)?;
+        if let Some(tag) = self.tag(item)? {
+            file.tree_mut()?.set_tag(node, Some(tag));
+        }
+        Ok(node)
+    }
+
+    fn array(&self, file: &mut File, place: i64) -> Result<NodeId> {
+        match self.arrays.get(place as usize).ok_or_else(|| invalid("an item names no array"))? {
+            Given::Added(node) => Ok(*node),
+            Given::Pending(form, codec) => file.add_pending(form, *codec),
+        }
+    }
+
     fn node(&self, file: &mut File, item: &asdfx_item_t, earlier: &[NodeId]) -> Result<NodeId> {
         let text =
             || str::from_utf8(part(self.text, item)?).map_err(|_| invalid("a string is not UTF-8"));
@@ -81,13 +150,19 @@ impl Flat<'_> {
             }
             ASDFX_KIND_SEQUENCE => tree.add_sequence(),
             ASDFX_KIND_MAPPING => tree.add_mapping(),
-            ASDFX_KIND_NDARRAY => node_of(&self.arrays, item)?,
+            ASDFX_KIND_PENDING if item.size == 1 => {
+                let node = self.array(file, item.integer)?;
+                let mask = self.array(file, item.integer + 1)?;
+                file.tree_mut()?.insert(node, "mask", mask);
+                node
+            }
+            ASDFX_KIND_NDARRAY | ASDFX_KIND_PENDING => self.array(file, item.integer)?,
             ASDFX_KIND_ALIAS => node_of(earlier, item)?,
         })
     }
 }
 
-fn fill(tree: &mut Tree, container: NodeId, children: &[NodeId]) -> Result<()> {
+pub(super) fn fill(tree: &mut Tree, container: NodeId, children: &[NodeId]) -> Result<()> {
     if tree.kind(container) == Kind::Sequence {
         let is_simple =
             |&child: &_| tree.kind(child) == Kind::Scalar && tree.as_timestamp(child).is_none();
@@ -121,15 +196,9 @@ pub unsafe extern "C" fn asdfx_unflatten(
 ) -> asdf_value_err_t {
     // SAFETY: C vouches for its lists and its arrays. A set has the file to itself.
     let set = |file: &asdf_file_t| unsafe {
-        let (flat, path) = (flat.ok_or_else(|| null_argument("flat"))?, Bytes::from(path));
-        let lists = slice(flat.items, flat.count).zip(slice(flat.text.cast(), flat.text_size));
-        let (items, text) = lists.ok_or_else(|| null_argument("items or text"))?;
-        let arrays =
-            slice(arrays, count).filter(|arrays| arrays.iter().all(|array| !array.is_null()));
-        let arrays = arrays.ok_or_else(|| null_argument("arrays"))?.iter();
-        let arrays =
-            arrays.map(|&array| asdf_ndarray_t::serialize(array, file)).collect::<Result<_>>()?;
-        file.edit(|file| Flat { items, text, arrays }.set(file, path.str()?))
+        let (path, mut flat) = (Bytes::from(path), Flat::new(flat)?);
+        flat.take_arrays(file, arrays, count)?;
+        file.edit(|file| flat.set(file, path.str()?))
     };
     status(|| writable(file).and_then(|file| emitted(file, set(file))))
 }

@@ -12,6 +12,7 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+pub(crate) use open::create;
 pub(crate) use stdio::source_of_stream;
 
 use crate::capi::buffer::Buffer;

@@ -23,7 +23,7 @@ const DEFAULT_INLINE_WARNING_THRESHOLD: u64 = 1024;
 
 /// # Safety
 /// The pointers in `config` are null or valid.
-unsafe fn create(
+pub(crate) unsafe fn create(
     source: Result<Option<Source>>,
     is_read_only: bool,
     config: Ref<asdf_config_t>,
