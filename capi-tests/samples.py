@@ -66,8 +66,6 @@ def python_tree(path):
     """The tree as Python asdf reads it, with schemas and checksums validated and no warning."""
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        # Only about the extensions that a file's history names.
-        warnings.simplefilter("ignore", asdf.exceptions.AsdfPackageVersionWarning)
         with asdf.open(path, lazy_load=False, memmap=False, validate_checksums=True) as file:
             file.validate()
             return dict(file.tree)

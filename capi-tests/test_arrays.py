@@ -134,8 +134,8 @@ def test_float16_moves_a_file_to_the_standard_that_has_it(tmp_path, standard):
 
 
 def test_float16_is_refused_where_other_tags_depend_on_the_old_standard():
-    file = File(document("u: !unit/unit-1.0.0 m", standard="1.5.0"))
-    with pytest.raises(Refused, match="standard 1.5.0 has no float16.*unit/unit-1.0.0"):
+    file = File(document("u: !transform/shift-1.2.0 {offset: 1}", standard="1.5.0"))
+    with pytest.raises(Refused, match="standard 1.5.0 has no float16.*transform/shift-1.2.0"):
         file.set("a", ARRAYS["float16_big"])
 
 

@@ -88,9 +88,12 @@ impl Framing {
 
     /// Refuses unknown major versions, and warns of newer minor ones.
     pub(crate) fn check_versions(&self) -> Result<Vec<String>> {
-        let format = version::check("the ASDF format", &self.format_version, version::FORMAT);
-        let standard = (self.standard_version.as_ref())
-            .map(|own| version::check("the ASDF standard", own, version::STANDARD));
+        let format = version::check("the ASDF format", &self.format_version, version::FORMAT)
+            .map_err(|error| error.at("line 1"));
+        let standard = (self.standard_version.as_ref()).map(|own| {
+            version::check("the ASDF standard", own, version::STANDARD)
+                .map_err(|error| error.at("line 2"))
+        });
         [format].into_iter().chain(standard).filter_map(Result::transpose).collect()
     }
 }

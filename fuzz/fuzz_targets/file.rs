@@ -2,7 +2,6 @@
 
 #![no_main]
 
-mod hook;
 
 use asdf::file::{File, Placement};
 use asdf::ndarray::{Array, Datatype, element_count};
@@ -54,4 +53,4 @@ fn check(bytes: &[u8]) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: hook::let_libyaml_unwind(), |bytes: &[u8]| check(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(bytes));

@@ -5,6 +5,5 @@
 #[allow(dead_code)]
 #[path = "../../tests/tree/checks.rs"]
 mod checks;
-mod hook;
 
-libfuzzer_sys::fuzz_target!(init: hook::let_libyaml_unwind(), |text: &[u8]| checks::check_yaml(text));
+libfuzzer_sys::fuzz_target!(|text: &[u8]| checks::check_yaml(text));

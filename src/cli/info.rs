@@ -2,7 +2,8 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asdf::Result;
@@ -10,6 +11,7 @@ use asdf::block::Header;
 use asdf::log::printable;
 use asdf::tree::{Cut, Kind, Label, NodeId, Tree};
 
+use super::many;
 use super::streams::{self, Out, about};
 use super::verify::verdicts;
 
@@ -22,9 +24,17 @@ const BOX: usize = 48;
 
 /// Draw the tree of a file, and its blocks
 #[derive(clap::Args)]
+#[command(override_usage = "asdf info [OPTIONS] <FILE>... [PATH]")]
 pub struct Args {
-    /// The ASDF file; - for standard input
-    file: PathBuf,
+    /// The ASDF files; - for standard input. A last word that is no file is the PATH of --path
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Show only what is at PATH, such as meta/exposure
+    #[arg(short, long)]
+    path: Option<String>,
+    /// Show only so many levels
+    #[arg(short, long, value_name = "N")]
+    depth: Option<NonZeroUsize>,
     /// Do not show the tree
     #[arg(long)]
     no_tree: bool,
@@ -37,13 +47,27 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<ExitCode> {
-        let file = streams::open(&self.file)?;
+    pub fn run(mut self) -> Result<ExitCode> {
+        if self.path.is_none() {
+            self.path = many::take_text(&mut self.files, |last| !many::is_file(last));
+        }
+        let shown = many::for_each(&self.files, |path, name| self.show(path, name))?;
+        Ok(if shown.len() == self.files.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    fn show(&self, path: &Path, name: Option<&str>) -> Result<()> {
+        let file = streams::open(path)?;
         let verdicts = if self.verify_checksums { verdicts(&file)? } else { Vec::new() };
         streams::print(|out| {
             let mut pen = Pen { out, ink: Ink::for_output() };
-            if !self.no_tree && file.framing()?.is_some_and(|framing| framing.tree.is_some()) {
-                pen.tree(file.tree().map_err(about(&self.file))?)?;
+            if let Some(name) = name {
+                pen.put(["==> ", &printable(name, &[]), " <==\n"])?;
+            }
+            let has_tree = file.framing()?.is_some_and(|framing| framing.tree.is_some());
+            if !self.no_tree && (has_tree || self.path.is_some()) {
+                let top = file.node(self.path.as_deref().unwrap_or("/")).map_err(about(path))?;
+                let levels = self.depth.map_or(usize::MAX, NonZeroUsize::get);
+                pen.tree(file.tree()?, top, self.path.as_deref().unwrap_or("root"), levels)?;
             }
             if self.blocks || self.verify_checksums {
                 for (number, outgoing) in file.blocks()?.enumerate() {
@@ -51,9 +75,9 @@ impl Args {
                         verdicts.get(number).map(|it| it.as_ref().is_ok_and(|it| it.is_valid));
                     pen.block(number, outgoing.block.header(), verdict)?;
                 }
-                file.check_whole().map_err(about(&self.file))?;
+                file.check_whole().map_err(about(path))?;
             }
-            Ok(ExitCode::SUCCESS)
+            Ok(())
         })
     }
 }
@@ -89,12 +113,12 @@ impl Pen<'_> {
         parts.iter().try_for_each(|part| self.out.write_all(part.as_bytes()))
     }
 
-    fn tree(&mut self, tree: &Tree) -> io::Result<()> {
+    fn tree(&mut self, tree: &Tree, top: NodeId, name: &str, levels: usize) -> io::Result<()> {
         let Ink { dim, end, .. } = self.ink;
-        self.node(tree, tree.root(), Label::Key("root"), None)?;
+        self.node(tree, top, Label::Key(name), None)?;
         // The lines that pass by on the left, and how much of that each depth has.
         let (mut margin, mut widths) = (String::new(), vec![0]);
-        for row in tree.outline(tree.root(), REPEATS) {
+        for row in tree.outline(top, REPEATS).down_to(levels) {
             widths.truncate(row.depth + 1);
             margin.truncate(widths[row.depth]);
             let (branch, below) = if row.is_last { ("└─", "  ") } else { ("├─", "│ ") };
@@ -134,6 +158,15 @@ impl Pen<'_> {
             (Some(text), _) => self.put([": ", &preview(text), "\n"]),
             (None, Some(Cut::Cycle)) => self.put([" ", dim, "(cycle)", end, "\n"]),
             (None, Some(Cut::Repeat)) => self.put([" ", dim, "(...)", end, "\n"]),
+            (None, Some(Cut::Depth)) => self.put([
+                " ",
+                dim,
+                "(",
+                itoa::Buffer::new().format(tree.len(node)),
+                " inside)",
+                end,
+                "\n",
+            ]),
             (None, None) => self.put(["\n"]),
         }
     }

@@ -10,7 +10,9 @@ mod fits;
 mod generate;
 mod get;
 mod info;
+mod many;
 mod progress;
+mod remove;
 mod rewrite;
 mod search;
 mod set;
@@ -43,6 +45,7 @@ enum Command {
     Info(info::Args),
     Get(get::Args),
     Set(set::Args),
+    Remove(remove::Args),
     Search(search::Args),
     Diff(diff::Args),
     Rewrite(rewrite::Args),
@@ -62,6 +65,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Get(args) => args.run(),
             Self::Set(args) => args.run(),
+            Self::Remove(args) => args.run(),
             Self::Search(args) => args.run().or_else(trouble),
             Self::Diff(args) => args.run().or_else(trouble),
             Self::Rewrite(args) => args.run(),

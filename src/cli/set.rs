@@ -13,7 +13,7 @@ use super::streams::{self, refusal};
 /// Put a value into the tree of a file
 ///
 /// Missing parents are made. The file is replaced all or nothing, and its blocks are copied as
-/// they are stored.
+/// they are stored. A single value without a tag keeps the tag of the one that it replaces.
 #[derive(clap::Args)]
 pub struct Args {
     /// The ASDF file; - to read standard input and write standard output
@@ -26,7 +26,8 @@ pub struct Args {
     /// Take VALUE as literal text, not as YAML
     #[arg(short, long)]
     string: bool,
-    /// Set it even if that drops an array or changes how one is read
+    /// Set it even if that drops an array or changes how one is read, or the path has dots
+    /// that look like slips for slashes
     #[arg(long)]
     force: bool,
 }
@@ -47,6 +48,11 @@ impl Args {
             let path = &self.path;
             return Err(refusal(format_args!("setting {path:?} would {harm}; --force allows it")));
         }
+        if let Some(meant) = tree.with_slashes(tree.root(), &self.path).filter(|_| !self.force) {
+            return Err(refusal(format_args!(
+                "slashes separate the parts of a path; did you mean {meant:?}? --force makes a key with dots"
+            )));
+        }
         let node = match value {
             Some(value) => tree.import(&value, value.root()),
             None => tree.add_scalar(Scalar::Str(&self.value)),
@@ -55,20 +61,31 @@ impl Args {
     }
 }
 
-/// What a value at the path of `steps` would do that a slip of the hand should not.
-fn harm(tree: &Tree, steps: &[impl AsRef<str>]) -> Option<&'static str> {
+/// What a slip of the hand should not do.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+pub enum Harm {
+    #[strum(to_string = "change an array")]
+    ChangesArray,
+    #[strum(to_string = "drop an array")]
+    DropsArray,
+    #[strum(to_string = "replace the whole tree")]
+    ReplacesTree,
+}
+
+/// The harm in another value, or none, at the path of `steps`.
+pub fn harm(tree: &Tree, steps: &[impl AsRef<str>]) -> Option<Harm> {
     let mut node = tree.root();
     for step in steps.iter().map(AsRef::as_ref) {
         let is_list = tree.kind(node) == Kind::Sequence;
         if describes_array(tree, node) && (is_list || STORAGE_KEYS.contains(&step)) {
-            return Some("change an array");
+            return Some(Harm::ChangesArray);
         }
         node = if is_list { tree.lookup(node, step)? } else { tree.get(node, step)? };
     }
     if steps.is_empty() {
-        return Some("replace the whole tree");
+        return Some(Harm::ReplacesTree);
     }
-    tree.descendants(node).iter().any(|&it| describes_array(tree, it)).then_some("drop an array")
+    tree.descendants(node).iter().any(|&it| describes_array(tree, it)).then_some(Harm::DropsArray)
 }
 
 fn parse(text: &str) -> Result<Tree> {

@@ -1,23 +1,25 @@
 //! `asdf verify-checksums`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asdf::block::{self, Verification};
+use asdf::log::printable;
 use asdf::{File, Result};
 
 use super::streams::{self, about};
-use super::{complain, progress};
+use super::{complain, many, progress};
 
 /// Check each block against its MD5 checksum
 ///
-/// Prints nothing if all match. Exits with 1 if one does not, or if the file is damaged. A block
+/// Prints nothing if all match. Exits with 1 if one does not, or if a file is damaged. A block
 /// without a checksum passes.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The ASDF file; - for standard input
-    file: PathBuf,
+    /// The ASDF files; - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Report on every block, on standard output
     #[arg(short, long)]
     verbose: bool,
@@ -31,7 +33,15 @@ pub fn verdicts(file: &File) -> Result<Vec<Result<Verification>>> {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let file = streams::open(&self.file)?;
+        let verdicts = many::for_each(&self.files, |path, name| self.verify(path, name))?;
+        let is_sound = verdicts.len() == self.files.len() && !verdicts.contains(&false);
+        Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    /// Reports on one file, and says whether it is sound.
+    fn verify(&self, path: &Path, name: Option<&str>) -> Result<bool> {
+        let file = streams::open(path)?;
+        let prefix = name.map(|name| format!("{}: ", printable(name, &[]))).unwrap_or_default();
         let (mut report, mut is_sound) = (Vec::new(), true);
         let mut failures = Vec::new();
         for (number, (outgoing, verdict)) in file.blocks()?.zip(verdicts(&file)?).enumerate() {
@@ -39,12 +49,12 @@ impl Args {
             match verdict {
                 Ok(Verification { is_valid: false, computed }) => {
                     is_sound = false;
-                    writeln!(report, "Block {number}: checksum mismatch")?;
+                    writeln!(report, "{prefix}Block {number}: checksum mismatch")?;
                     writeln!(report, "  expected: {expected:032x}")?;
                     writeln!(report, "  computed: {:032x}", u128::from_be_bytes(computed))?;
                 }
                 Ok(_) if self.verbose => {
-                    writeln!(report, "Block {number}: OK\n  checksum: {expected:032x}")?;
+                    writeln!(report, "{prefix}Block {number}: OK\n  checksum: {expected:032x}")?;
                 }
                 Ok(_) => {}
                 Err(error) => failures.push(error),
@@ -59,7 +69,7 @@ impl Args {
         failures.extend(file.check_whole().err());
         failures.dedup();
         is_sound &= failures.is_empty();
-        failures.into_iter().for_each(|error| complain("error", about(&self.file)(error)));
-        Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        failures.into_iter().for_each(|error| complain("error", about(path)(error)));
+        Ok(is_sound)
     }
 }

@@ -136,8 +136,7 @@ impl File {
     /// The node at `path`, such as `meta/exposure/start_time`.
     pub fn node(&self, path: &str) -> Result<NodeId> {
         let tree = self.tree()?;
-        let missing = || ErrorKind::NotFound.because(format_args!("nothing at {path:?}"));
-        tree.lookup(tree.root(), path).ok_or_else(missing)
+        tree.find(tree.root(), path)
     }
 
     /// The scalar at `path`.

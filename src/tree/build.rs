@@ -2,8 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::{Form, Kind, MAX_DEPTH, MAX_MERGED_ENTRIES, NodeId, Style, TagId, Tree};
+use super::room::{no_room, probe};
+use super::{Form, Kind, MAX_DEPTH, NodeId, Style, TagId, Tree};
 use crate::{Error, ErrorKind, Result};
+
+/// Memory is asked for ahead, for this many bytes of text at a time. A node counts as `NODE_BYTES`.
+const CREDIT: usize = 1 << 17;
+const NODE_BYTES: usize = 32;
+/// What an anchor, a tag or a wide mapping takes in a table that is growing.
+const TABLE_BYTES: usize = 192;
 
 /// What may stand before a node.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +51,8 @@ pub(super) struct Builder {
     anchors: HashMap<Box<str>, NodeId>,
     /// Whether any scalar so far is `<<`.
     may_merge: bool,
+    /// What may still be added before more memory is asked for.
+    credit: usize,
 }
 
 #[cold]
@@ -61,7 +70,47 @@ impl Builder {
             children: Vec::with_capacity(64),
             anchors: HashMap::default(),
             may_merge: false,
+            credit: CREDIT,
         }
+    }
+
+    /// Makes room for a node or a name with `bytes` of text.
+    #[inline]
+    pub fn charge(&mut self, bytes: usize) -> Result<()> {
+        match self.credit.checked_sub(NODE_BYTES + bytes) {
+            Some(rest) => self.credit = rest,
+            None => self.renew_credit(bytes)?,
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn renew_credit(&mut self, bytes: usize) -> Result<()> {
+        let (tree, nodes) = (&mut self.tree, CREDIT / NODE_BYTES + 1);
+        tree.reserve(nodes, CREDIT + bytes)?;
+        self.children.try_reserve(nodes).map_err(no_room)?;
+        self.credit = CREDIT;
+        let rows = tree.anchors.len() + tree.tags.count() + tree.views.len() + tree.comments.len();
+        probe((rows + nodes) * TABLE_BYTES + bytes)
+    }
+
+    /// The innermost open container, and whether it is a mapping.
+    #[inline]
+    pub fn container(&self) -> (NodeId, bool) {
+        (self.current.node, self.current.shift == 1)
+    }
+
+    /// The item, or the key, that the last child of the innermost container is or belongs to; and
+    /// whether that child is the value.
+    pub fn last_entry(&self) -> Option<(NodeId, bool)> {
+        let last = self.children.len().checked_sub(self.current.start + 1)?;
+        let is_value = last & usize::from(self.current.shift);
+        Some((self.children[self.current.start + last - is_value], is_value == 1))
+    }
+
+    pub fn tag(&mut self, tag: &str) -> Result<TagId> {
+        self.charge(tag.len())?;
+        Ok(self.tree.intern_tag(tag))
     }
 
     pub fn handle(&mut self, handle: &str, prefix: &str) {
@@ -85,16 +134,19 @@ impl Builder {
     }
 
     #[inline]
-    pub fn scalar(&mut self, properties: Properties<'_>, form: Form, text: &str) {
+    pub fn scalar(&mut self, properties: Properties<'_>, form: Form, text: &str) -> Result<()> {
+        self.charge(text.len() + properties.anchor.map_or(0, str::len))?;
         self.may_merge |= text == "<<";
         let node = self.tree.add_text(form, text, properties.tag);
         self.define(node, properties.anchor);
+        Ok(())
     }
 
     pub fn alias(&mut self, name: &str) -> Result<()> {
         let unknown =
             || ErrorKind::Yaml.because(format_args!("the alias *{name} has no anchor before it"));
         let node = *self.anchors.get(name).ok_or_else(unknown)?;
+        self.charge(0)?;
         self.tree.share(node);
         self.children.push(node);
         Ok(())
@@ -105,6 +157,7 @@ impl Builder {
         if self.outer.len() == MAX_DEPTH {
             return Err(too_deep());
         }
+        self.charge(properties.anchor.map_or(0, str::len))?;
         let node = self.tree.add_container(kind, properties.tag, style);
         self.define(node, properties.anchor);
         self.outer.push(self.current);
@@ -114,15 +167,22 @@ impl Builder {
     }
 
     #[inline]
-    pub fn close(&mut self) {
-        let Some(outer) = self.outer.pop() else { return };
-        let Open { node, start, .. } = std::mem::replace(&mut self.current, outer);
+    pub fn close(&mut self) -> Result<()> {
+        let Some(outer) = self.outer.pop() else { return Ok(()) };
+        let Open { node, start, shift } = std::mem::replace(&mut self.current, outer);
+        match self.children.len() - start {
+            count if shift == 0 => self.tree.items.reserve(count)?,
+            count => self.tree.entries.reserve(count / 2)?,
+        }
         self.tree.fill(node, &self.children[start..]);
         self.children.truncate(start);
+        Ok(())
     }
 
     pub fn finish(self) -> Result<Tree> {
         let mut tree = self.tree;
+        drop((self.children, self.anchors));
+        tree.check_room_to_work()?;
         if tree.nodes.is_empty() {
             tree.add_mapping();
         } else if matches!(tree.spelling(tree.root), Some((Form::Plain, _)))
@@ -137,12 +197,6 @@ impl Builder {
                 }
             }
         }
-        match tree.merge_all() {
-            None => Ok(tree),
-            Some(mapping) => Err(ErrorKind::OverLimit.because(format_args!(
-                "merge keys bring in more than {MAX_MERGED_ENTRIES} entries, the last at {}",
-                tree.path_of(mapping, true).unwrap_or_default().escape_debug()
-            ))),
-        }
+        tree.merge_all().map(|()| tree)
     }
 }

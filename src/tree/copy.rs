@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::comments::{Note, Spot};
 use super::{Body, Kind, NodeId, Tree};
 
 impl Tree {
@@ -19,7 +20,9 @@ impl Tree {
                 Body::Mapping(..) => self.add_container(Kind::Mapping, tag, style),
             };
         }
-        self.link(first, &self.links(node, first))
+        let (links, notes) = self.links(node, first);
+        self.comments.extend(notes);
+        self.link(first, &links)
     }
 
     /// As [`Tree::copy`], for a node of another tree. Anchors keep their names where those are free.
@@ -35,12 +38,14 @@ impl Tree {
                 self.anchors.push((copy, self.texts.add(name)));
             }
         }
-        self.link(first, &from.links(node, first))
+        let (links, notes) = from.links(node, first);
+        self.comments.extend(notes);
+        self.link(first, &links)
     }
 
-    /// The references among the descendants of `top`, once these are numbered from `first`.
-    fn links(&self, top: NodeId, first: usize) -> Vec<Link> {
-        let (mut links, mut copies) = (Vec::new(), HashMap::default());
+    /// The references and the comments among the descendants of `top`, once these are numbered from `first`.
+    fn links(&self, top: NodeId, first: usize) -> (Vec<Link>, Vec<(Spot, Note)>) {
+        let (mut links, mut notes, mut copies) = (Vec::new(), Vec::new(), HashMap::default());
         let mut next = first as u32;
         self.visit(top, |container, node, defines| {
             let child = if defines { NodeId(next) } else { copies[&node] };
@@ -48,14 +53,18 @@ impl Tree {
             if self.node(node).shared || node == top || self.kind(node) != Kind::Scalar {
                 copies.insert(node, child);
             }
-            links.extend(copies.get(&container).map(|&container| Link {
-                container,
-                child,
-                defines,
-            }));
+            let Some(&holder) = copies.get(&container) else { return };
+            links.push(Link { container: holder, child, defines });
+            notes.extend(
+                self.comments.get(&(container, node)).map(|it| ((holder, child), it.clone())),
+            );
         });
+        for (&original, &copy) in copies.iter().filter(|_| !self.comments.is_empty()) {
+            let note = self.comments.get(&(original, NodeId::NONE));
+            notes.extend(note.map(|it| ((copy, NodeId::NONE), it.clone())));
+        }
         links.sort_by_key(|link| link.container);
-        links
+        (links, notes)
     }
 
     /// Joins the new nodes from `first` on, and returns their top.

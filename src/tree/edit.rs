@@ -114,6 +114,7 @@ impl Tree {
     ) -> Option<NodeId> {
         let Body::Sequence(run) = self.node(sequence).body else { return None };
         let old = std::mem::replace(&mut self.items.get_mut(run)[index], item);
+        self.inherit_comments(sequence, old, item);
         self.release(sequence, old);
         self.adopt(sequence, index, item);
         self.forget_merges(sequence);
@@ -154,7 +155,7 @@ impl Tree {
         if position >= NARROW {
             self.ensure_view(mapping);
         }
-        self.view_mut(mapping).map(|view| view.index.take());
+        self.view_mut(mapping).map(|view| (view.index.take(), view.sources.take()));
         self.adopt(mapping, position, key);
         self.adopt(mapping, position, value);
         self.forget_merges(mapping);
@@ -181,21 +182,28 @@ impl Tree {
         value: NodeId,
     ) -> Option<NodeId> {
         let Body::Mapping(run, _) = self.node(mapping).body else { return None };
-        let mut replaced = self.merged(mapping).and_then(|_| self.get(mapping, key));
-        let (position, key_node) = match self.locate_entry(mapping, key) {
+        let is_merging = self.is_merging(mapping);
+        let mut replaced = is_merging.then(|| self.entry(mapping, key)).flatten();
+        let own = self.locate_entry(mapping, key);
+        let is_own = own.is_some();
+        let (position, key_node) = match own {
             Some((position, (key_node, old))) => {
                 self.entries.get_mut(run)[position].1 = value;
                 self.update_index(mapping, key, |index, hash| index.remove(hash, key_node));
                 self.release(mapping, old);
-                replaced = Some(old);
+                replaced = Some((key_node, old));
                 (position, key_node)
             }
             None => self.add_entry(mapping, position, key, form, value),
         };
         self.update_index(mapping, key, |index, hash| index.add(hash, (key_node, value)));
         self.adopt(mapping, position, value);
-        self.forget_merges(mapping);
-        replaced
+        if is_merging && (is_own || position + 1 == self.own_entries(mapping).len()) {
+            self.merge_entry(mapping, key, replaced, (key_node, value));
+        } else {
+            self.forget_merges(mapping);
+        }
+        replaced.map(|entry| entry.1)
     }
 
     fn add_entry(
@@ -226,7 +234,7 @@ impl Tree {
     /// The merged key with this text, if it might be something else than a string.
     fn inherited_key(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
         self.view(mapping)?.merged.as_ref().filter(|_| super::quote::might_be_retyped(key))?;
-        self.entries(mapping).iter().map(|entry| entry.0).find(|&node| self.has_text(node, key))
+        self.entry(mapping, key).map(|entry| entry.0)
     }
 
     /// The position of the mapping's own, ordinary entry for `key`, and that entry.
@@ -250,9 +258,10 @@ impl Tree {
     ) {
         let hash = self.hash_key(key);
         let Some(view) = self.view_mut(mapping) else { return };
-        if key == "<<" {
-            // The string '<<' and the merge key may stand side by side.
+        // The string '<<' and the merge key may stand side by side.
+        if key == "<<" || view.index.get_mut().is_some_and(|index| !index.has_room()) {
             view.index.take();
+            view.sources.take();
         } else if let Some(index) = view.index.get_mut() {
             update(index, hash);
         }

@@ -3,6 +3,7 @@
 use libyaml_safer::EventData;
 
 use super::libyaml::{self, mend_tag};
+use super::room::no_room;
 use super::{Kind, NodeId, Tree};
 use crate::{Error, Result};
 
@@ -71,8 +72,9 @@ impl Event {
 /// The events of `text` up to its end or its first error, and that error.
 pub fn events(text: &[u8], first_line: usize) -> (Vec<Event>, Option<Error>) {
     match libyaml::decode(text, first_line) {
-        Ok(text) => libyaml::read(text, first_line, Vec::new, |events, event| {
-            events.push(convert(event));
+        Ok(text) => libyaml::read(text, first_line, Vec::new, |events, event, _| {
+            events.try_reserve(1).map_err(no_room)?;
+            events.push(convert(event.data));
             Ok(())
         }),
         Err(error) => (Vec::new(), Some(error)),

@@ -18,13 +18,20 @@ impl Tree {
     /// Calls `each(container, node, is_first_occurrence)` wherever a node or its alias is written.
     pub(super) fn visit(&self, from: NodeId, mut each: impl FnMut(NodeId, NodeId, bool)) {
         let mut seen = HashSet::default();
-        let mut stack = vec![(NodeId::NONE, from)];
-        while let Some((container, node)) = stack.pop() {
-            let may_recur = self.node(node).shared || node == from && self.sharing;
-            let first = !may_recur || seen.insert(node);
+        each(NodeId::NONE, from, true);
+        let (mut outer, mut container, mut at) = (Vec::new(), from, 0);
+        loop {
+            let Some(node) = self.child(container, at) else {
+                let Some(next) = outer.pop() else { return };
+                (container, at) = next;
+                continue;
+            };
+            at += 1;
+            let first = node != from && (!self.node(node).shared || seen.insert(node));
             each(container, node, first);
             if first && self.kind(node) != Kind::Scalar {
-                stack.extend(self.children(node).rev().map(|child| (node, child)));
+                outer.push((container, at));
+                (container, at) = (node, 0);
             }
         }
     }

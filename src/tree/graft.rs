@@ -12,11 +12,6 @@ fn pairs(children: &[NodeId]) -> impl Iterator<Item = Entry> {
 }
 
 impl Tree {
-    /// Whether the node is a mapping that draws on others through `<<`.
-    pub(crate) fn is_merging(&self, node: NodeId) -> bool {
-        self.view(node).is_some_and(|view| view.merged.is_some())
-    }
-
     /// Whether a read of `container` gives just these children.
     pub(crate) fn has_children(&self, container: NodeId, children: &[NodeId]) -> bool {
         match self.kind(container) {

@@ -18,6 +18,8 @@ pub(super) struct View {
     pub index: OnceLock<KeyIndex>,
     /// Present if the mapping has a `<<` key.
     pub merged: Option<OnceLock<Box<Merged>>>,
+    /// The values of its `<<` keys, strongest first.
+    pub sources: OnceLock<Vec<NodeId>>,
 }
 
 /// The last entry with each key text, and that text's hash.
@@ -35,6 +37,11 @@ impl KeyIndex {
         self.0.len()
     }
 
+    /// Whether there is memory for one more entry.
+    pub fn has_room(&mut self) -> bool {
+        self.0.try_reserve(1, |slot| widen(slot.0)).is_ok()
+    }
+
     pub fn add(&mut self, hash: u32, entry: Entry) {
         self.0.insert_unique(widen(hash), (hash, entry), |slot| widen(slot.0));
     }
@@ -50,11 +57,16 @@ impl Tree {
     /// The value of the key with this text, merged ones too. Of repeated keys the last wins.
     #[inline]
     pub fn get(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
-        let entry = match self.merged(mapping) {
-            Some(merged) => self.search(&merged.entries, Some(&merged.index), key),
+        self.entry(mapping, key).map(|(_, value)| value)
+    }
+
+    /// The entry that reads see for `key`.
+    #[inline(always)]
+    pub(super) fn entry(&self, mapping: NodeId, key: &str) -> Option<Entry> {
+        match self.view(mapping).and_then(|view| view.merged.as_ref()) {
+            Some(merged) => self.merged_entry(mapping, merged.get().map(Box::as_ref), key),
             None => self.own_entry(mapping, key),
-        };
-        entry.map(|(_, value)| value)
+        }
     }
 
     /// The entry that the mapping itself has for `key`.
@@ -64,17 +76,16 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn search(
+    pub(super) fn search(
         &self,
         entries: &[Entry],
         index: Option<&OnceLock<KeyIndex>>,
         key: &str,
     ) -> Option<Entry> {
-        match index {
-            Some(index) if entries.len() > NARROW => {
-                self.probe(index.get_or_init(|| self.index_of(entries)), self.hash_key(key), key)
-            }
-            _ => entries.iter().rfind(|entry| self.has_text(entry.0, key)).copied(),
+        let index = index.filter(|_| entries.len() > NARROW);
+        match index.and_then(|index| index.get().or_else(|| self.build_index(index, entries))) {
+            Some(index) => self.probe(index, self.hash_key(key), key),
+            None => entries.iter().rfind(|entry| self.has_text(entry.0, key)).copied(),
         }
     }
 
@@ -84,8 +95,19 @@ impl Tree {
         index.0.find(widen(hash), same).map(|slot| slot.1)
     }
 
-    fn index_of(&self, entries: &[Entry]) -> KeyIndex {
-        let mut index = KeyIndex(HashTable::with_capacity(entries.len()));
+    /// Fills `slot`, if there is memory for it.
+    #[cold]
+    fn build_index<'a>(
+        &self,
+        slot: &'a OnceLock<KeyIndex>,
+        entries: &[Entry],
+    ) -> Option<&'a KeyIndex> {
+        let mut index = KeyIndex::default();
+        index.0.try_reserve(entries.len(), |slot| widen(slot.0)).ok()?;
+        Some(slot.get_or_init(|| self.index_of(index, entries)))
+    }
+
+    fn index_of(&self, mut index: KeyIndex, entries: &[Entry]) -> KeyIndex {
         for &entry in entries.iter().rev() {
             let Some(key) = self.text(entry.0) else { continue };
             let hash = self.hash_key(key);

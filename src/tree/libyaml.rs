@@ -1,13 +1,17 @@
 //! The full YAML parser, with the leniency of libfyaml and errors that name their line.
 
+mod input;
+
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use libyaml_safer::{Encoding, EventData, Parser};
+use libyaml_safer::{Encoding, Event, EventData, Parser, Scanner, TokenData};
 
+use self::input::Input;
 use super::build::too_deep;
-use super::tags::{check_directive, is_handle};
+use super::room::{no_room, probe};
+use super::tags::{check_directive, is_handle, is_tag_byte, is_uri_byte};
 use super::{MAX_DEPTH, MAX_TREE_BYTES};
 use crate::{Error, ErrorKind, Result};
 
@@ -37,11 +41,12 @@ fn at_offset(error: Error, text: &[u8], offset: usize, first_line: usize) -> Err
 }
 
 /// Feeds the events of `text` to a sink made by `start`, and returns it with the error that stopped it.
+/// Each event comes with the text that its marks point into, which has the lines of `text`.
 pub(super) fn read<S>(
     text: &str,
     first_line: usize,
     start: impl Fn() -> S,
-    take: impl Fn(&mut S, EventData) -> Result<()>,
+    take: impl Fn(&mut S, Event, &str) -> Result<()>,
 ) -> (S, Option<Error>) {
     let mut text = match tidy(text, first_line) {
         Ok(text) => text,
@@ -50,21 +55,27 @@ pub(super) fn read<S>(
     let mut retried = 0;
     loop {
         let mut sink = start();
-        let Err((error, offset)) = feed(&text, |event| take(&mut sink, event)) else {
+        let (parted, spaces) = part_tags_from_commas(&text);
+        let Err((error, offset)) = feed(&parted, |event| take(&mut sink, event, &parted)) else {
             return (sink, None);
         };
+        let offset =
+            offset - spaces.iter().enumerate().take_while(|&(n, at)| at + n < offset).count();
         retried += offset;
         match separating_tabs(&text, offset) {
             Some(tabs) if retried < RETRY_BYTES && error.kind() == ErrorKind::Yaml => {
                 text.to_mut().replace_range(tabs.clone(), &" ".repeat(tabs.len()));
             }
+            _ if error.kind() == ErrorKind::OutOfMemory => return (sink, Some(error)),
             _ => return (sink, Some(at_offset(error, text.as_bytes(), offset, first_line))),
         }
     }
 }
 
-/// Turns the directives that libyaml would stop at into comments, and ends the last line.
+/// Turns the directives that libyaml would stop at into blanks, and ends the last line.
 fn tidy(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
+    // It may have to be copied, to be mended.
+    probe(2 * text.len())?;
     let mut tidied = Cow::Borrowed(text);
     let (mut offset, mut handles) = (0, 0);
     for line in text.split_inclusive(['\n', '\r']) {
@@ -76,7 +87,10 @@ fn tidy(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
                 check_directive(handles, words.next().unwrap_or_default())
                     .map_err(|error| at_offset(error, text.as_bytes(), offset, first_line))?;
             }
-            Some(_) if line.starts_with('%') => tidied.to_mut().replace_range(offset..=offset, "#"),
+            Some(_) if line.starts_with('%') => {
+                let length = line.trim_ascii_end().len();
+                tidied.to_mut().replace_range(offset..offset + length, &" ".repeat(length));
+            }
             Some(word) if !word.starts_with('#') => break,
             _ => {}
         }
@@ -98,23 +112,74 @@ fn separating_tabs(text: &str, offset: usize) -> Option<Range<usize>> {
     (!indents).then_some(offset..text.len() - rest.len())
 }
 
+/// The offsets of the commas that stand directly after something that looks like a tag.
+fn commas_after_tags(text: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let end_of = |from: usize, is_part: fn(u8) -> bool| {
+        from + bytes[from..].iter().take_while(|&&byte| is_part(byte) || byte == b'%').count()
+    };
+    let (mut commas, mut reached) = (Vec::new(), 0);
+    for mark in memchr::memchr_iter(b'!', bytes) {
+        if bytes[mark..].starts_with(b"!<") {
+            let end = end_of(mark + 2, is_uri_byte);
+            commas.extend(bytes[end..].starts_with(b">,").then_some(end + 1));
+        } else if mark >= reached {
+            reached = end_of(mark, |byte| is_tag_byte(byte) || byte == b'!');
+            commas.extend(bytes[reached..].starts_with(b",").then_some(reached));
+        }
+    }
+    commas.sort_unstable();
+    commas
+}
+
+/// The text with a space between each tag and a comma after it, as in `[!x, 1]`, where libyaml
+/// would panic; and the offsets at which spaces went in.
+fn part_tags_from_commas(text: &str) -> (Cow<'_, str>, Vec<usize>) {
+    let spaced = |commas: &[usize]| {
+        let bounds: Vec<_> = [&[0], commas, &[text.len()]].concat();
+        bounds.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect::<Vec<_>>().join(" ")
+    };
+    let commas = commas_after_tags(text);
+    if commas.is_empty() {
+        return (text.into(), commas);
+    }
+    // Only a scanner knows which of them are in scalars, where a space would change the text.
+    let (trial, unused) = (spaced(&commas), Cell::new(0));
+    let mut scanner = Scanner::new();
+    scanner.set_encoding(Encoding::Utf8);
+    scanner.set_input(Input::new(&trial, &unused));
+    let mut ahead = commas.into_iter().enumerate().peekable();
+    let mut needed = Vec::new();
+    while let Ok(token) = Scanner::scan(&mut scanner) {
+        unused.set(0);
+        let end = token.end_mark.index as usize;
+        while ahead.next_if(|&(before, at)| at + before < end).is_some() {}
+        match token.data {
+            TokenData::Tag { .. } => {
+                needed.extend(ahead.next_if(|&(before, at)| at + before == end))
+            }
+            TokenData::StreamEnd => break,
+            _ => {}
+        }
+    }
+    // Past an error, nothing is known, and nothing will be kept.
+    let commas: Vec<_> = needed.into_iter().chain(ahead).map(|(_, at)| at).collect();
+    (spaced(&commas).into(), commas)
+}
+
 /// Runs the parser once. An error comes with its byte offset.
-fn feed(text: &str, mut take: impl FnMut(EventData) -> Result<()>) -> Result<(), (Error, usize)> {
-    let mut parser = Parser::new();
+fn feed(text: &str, mut take: impl FnMut(Event) -> Result<()>) -> Result<(), (Error, usize)> {
+    let (mut parser, unused) = (Parser::new(), Cell::new(0));
     parser.set_encoding(Encoding::Utf8);
-    parser.set_input(text.as_bytes());
-    let (mut depth, mut reached) = (0, 0);
+    parser.set_input(Input::new(text, &unused));
+    let mut depth = 0;
     loop {
-        // The parser panics on some input, such as a tag directly before a comma.
-        let event = catch_unwind(AssertUnwindSafe(|| parser.parse()))
-            .map_err(|_| {
-                (ErrorKind::Yaml.because("the YAML here or just after cannot be parsed"), reached)
-            })?
-            .map_err(|error| describe(&error, text))?;
-        reached = event.end_mark.index as usize;
-        let here = |error| (error, event.start_mark.index as usize);
+        let event = parser.parse().map_err(|error| describe(&error, text))?;
+        unused.set(0);
+        let start = event.start_mark.index as usize;
+        let here = |error| (error, start);
         match event.data {
-            EventData::StreamEnd => return take(event.data).map_err(here),
+            EventData::StreamEnd => return take(event).map_err(here),
             EventData::MappingStart { .. } | EventData::SequenceStart { .. } => depth += 1,
             EventData::MappingEnd | EventData::SequenceEnd => depth -= 1,
             _ => {}
@@ -122,11 +187,14 @@ fn feed(text: &str, mut take: impl FnMut(EventData) -> Result<()>) -> Result<(),
         if depth > MAX_DEPTH {
             return Err(here(too_deep()));
         }
-        take(event.data).map_err(here)?;
+        take(event).map_err(here)?;
     }
 }
 
 fn describe(error: &libyaml_safer::Error, text: &str) -> (Error, usize) {
+    if error.kind() == libyaml_safer::ErrorKind::Io {
+        return (no_room(error), 0);
+    }
     let forbidden = |character: char| {
         character.is_control() && !matches!(character, '\t' | '\n' | '\r' | '\u{85}')
             || matches!(character, '\u{fffe}' | '\u{ffff}')

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod comments;
 mod copy;
 mod edit;
 mod emit;
@@ -15,6 +16,7 @@ mod graft;
 mod keys;
 mod libyaml;
 mod merge;
+mod miss;
 mod number;
 mod outline;
 mod parent;
@@ -22,23 +24,28 @@ mod parse;
 mod path;
 mod pool;
 mod quote;
+mod room;
 mod scalar;
 mod scan;
 mod tags;
 mod text;
+mod timestamp;
 
 use std::ffi::CStr;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 pub use emit::EmitOptions;
 pub use event::{Event, events, pull_events};
 pub use find::Walk;
 pub use outline::{Cut, Label, Outline, Row};
 pub use path::{join_path, split_path};
+pub(crate) use room::no_room;
 pub use scalar::Scalar;
 pub(crate) use tags::{ASDF_PREFIX, YAML_PREFIX};
+pub use timestamp::iso_timestamp;
 
+use comments::Comments;
 use keys::View;
 use pool::{Pool, Run};
 use tags::{TagId, Tags};
@@ -146,6 +153,9 @@ pub struct Tree {
     views: Vec<View>,
     /// The mappings that have, or had, a `<<` key.
     merging: Vec<NodeId>,
+    /// Whether any of those has its merged list.
+    any_merged: AtomicBool,
+    comments: Comments,
     /// Anchor names in the order of their nodes.
     anchors: Vec<(NodeId, Span)>,
     /// The document's `%TAG` handles and prefixes.
@@ -175,15 +185,19 @@ impl Tree {
     fn rootless(bytes: usize) -> Tree {
         // Nothing is known of the text yet, so a huge one must not reserve much.
         let bytes = bytes.min(1 << 22);
+        let mut nodes = Vec::new();
+        _ = nodes.try_reserve_exact(bytes / 10 + 8);
         Tree {
             root: NodeId(0),
-            nodes: Vec::with_capacity(bytes / 10 + 8),
+            nodes,
             items: Pool::with_capacity(bytes / 32),
             entries: Pool::with_capacity(bytes / 20),
             texts: Texts::with_capacity(bytes + 256),
             tags: Tags::default(),
             views: Vec::new(),
             merging: Vec::new(),
+            any_merged: AtomicBool::new(false),
+            comments: Comments::default(),
             anchors: Vec::new(),
             handles: Vec::new(),
             sharing: false,
@@ -303,6 +317,13 @@ impl Tree {
             Body::Mapping(run, _) => self.entries.get(run),
             _ => &[],
         }
+    }
+
+    /// The child with this place among [`Tree::children`].
+    #[inline]
+    fn child(&self, node: NodeId, at: usize) -> Option<NodeId> {
+        let entry = || self.own_entries(node).get(at / 2).map(|&(key, value)| [key, value][at % 2]);
+        self.items(node).get(at).copied().or_else(entry)
     }
 
     /// Items, or keys and values in turn, as they are written.

@@ -18,6 +18,8 @@ pub enum Cut {
     Cycle,
     /// It has been shown before, and the allowance for repeats is spent.
     Repeat,
+    /// It is as deep as the outline goes.
+    Depth,
 }
 
 /// One value of an [`Outline`].
@@ -49,6 +51,15 @@ pub struct Outline<'a> {
     open: Vec<(NodeId, usize, bool)>,
     states: Vec<State>,
     repeats_left: usize,
+    levels: usize,
+}
+
+impl Outline<'_> {
+    /// Shows only so many levels under the top, and at least one.
+    #[must_use]
+    pub fn down_to(self, levels: usize) -> Self {
+        Self { levels, ..self }
+    }
 }
 
 impl Tree {
@@ -57,7 +68,13 @@ impl Tree {
     pub fn outline(&self, top: NodeId, repeats: usize) -> Outline<'_> {
         let mut states = vec![State::Unseen; self.node_count()];
         states[top.index()] = State::Open;
-        Outline { tree: self, open: vec![(top, 0, false)], states, repeats_left: repeats }
+        Outline {
+            tree: self,
+            open: vec![(top, 0, false)],
+            states,
+            repeats_left: repeats,
+            levels: usize::MAX,
+        }
     }
 }
 
@@ -80,6 +97,7 @@ impl<'a> Iterator for Outline<'a> {
         let state = self.states[node.index()];
         let cut = match state {
             State::Open => Some(Cut::Cycle),
+            _ if depth + 1 >= self.levels && tree.len(node) > 0 => Some(Cut::Depth),
             State::Shown if self.repeats_left == 0 && tree.len(node) > 0 => Some(Cut::Repeat),
             _ => None,
         };

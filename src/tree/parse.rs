@@ -3,7 +3,9 @@
 use libyaml_safer::{EventData, MappingStyle, ScalarStyle, SequenceStyle};
 
 use super::build::{Builder, Properties};
+use super::comments::Gatherer;
 use super::libyaml::{self, mend_tag};
+use super::room::no_room;
 use super::scan::scan;
 use super::{Form, Kind, Style, Tree};
 use crate::{ErrorKind, Result};
@@ -26,10 +28,28 @@ impl Tree {
     #[doc(hidden)]
     pub fn parse_in_full(text: &[u8], first_line: usize) -> Result<Tree> {
         let text = libyaml::decode(text, first_line)?;
-        match libyaml::read(text, first_line, || Builder::new(text.len()), take) {
-            (builder, None) => builder.finish(),
+        let start = || (Builder::new(text.len()), Gatherer::default());
+        match libyaml::read(text, first_line, start, |(builder, comments), event, text| {
+            comments.around(builder, event, text, take)
+        }) {
+            ((builder, _), None) => builder.finish(),
             (_, Some(error)) => Err(error),
         }
+    }
+
+    /// The line on which each node of the tree of `text` starts, by [`super::NodeId::index`].
+    /// Trees do not keep these, so this parses the text again.
+    pub fn lines(text: &[u8], first_line: usize) -> Result<Vec<usize>> {
+        let text = libyaml::decode(text, first_line)?;
+        let (lines, error) = libyaml::read(text, first_line, Vec::new, |lines, event, _| {
+            use EventData::{MappingStart, Scalar, SequenceStart};
+            if matches!(event.data, Scalar { .. } | SequenceStart { .. } | MappingStart { .. }) {
+                lines.try_reserve(1).map_err(no_room)?;
+                lines.push(first_line + event.start_mark.line as usize);
+            }
+            Ok(())
+        });
+        error.map_or(Ok(lines), Err)
     }
 }
 
@@ -37,11 +57,9 @@ fn properties<'a>(
     builder: &mut Builder,
     tag: Option<String>,
     anchor: &'a Option<String>,
-) -> Properties<'a> {
-    Properties {
-        tag: tag.map(|tag| builder.tree.intern_tag(&mend_tag(tag))),
-        anchor: anchor.as_deref(),
-    }
+) -> Result<Properties<'a>> {
+    let tag = tag.map(|tag| builder.tag(&mend_tag(tag))).transpose()?;
+    Ok(Properties { tag, anchor: anchor.as_deref() })
 }
 
 fn take(builder: &mut Builder, event: EventData) -> Result<()> {
@@ -64,18 +82,18 @@ fn take(builder: &mut Builder, event: EventData) -> Result<()> {
                 ScalarStyle::Literal | ScalarStyle::Folded => Form::Lines,
                 _ => Form::Plain,
             };
-            let properties = properties(builder, tag, &anchor);
-            builder.scalar(properties, form, &value);
+            let properties = properties(builder, tag, &anchor)?;
+            builder.scalar(properties, form, &value)?;
         }
         EventData::SequenceStart { anchor, tag, style, .. } => {
-            let properties = properties(builder, tag, &anchor);
+            let properties = properties(builder, tag, &anchor)?;
             builder.open(properties, Kind::Sequence, style_of(style == SequenceStyle::Flow))?;
         }
         EventData::MappingStart { anchor, tag, style, .. } => {
-            let properties = properties(builder, tag, &anchor);
+            let properties = properties(builder, tag, &anchor)?;
             builder.open(properties, Kind::Mapping, style_of(style == MappingStyle::Flow))?;
         }
-        EventData::SequenceEnd | EventData::MappingEnd => builder.close(),
+        EventData::SequenceEnd | EventData::MappingEnd => builder.close()?,
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::{ErrorKind, Result};
 
 /// One component of a path.
 #[derive(Clone, Copy, Debug)]
-enum Step<'a> {
+pub(super) enum Step<'a> {
     /// A key under a mapping and, if it is an integer, an index under a sequence.
     Bare(&'a str),
     Quoted(&'a str),
@@ -23,7 +23,7 @@ impl<'a> Step<'a> {
     }
 
     #[inline]
-    fn key(self) -> Option<&'a str> {
+    pub fn key(self) -> Option<&'a str> {
         match self {
             Step::Bare(key) | Step::Quoted(key) => Some(key),
             Step::Bracketed(_) => None,
@@ -31,7 +31,7 @@ impl<'a> Step<'a> {
     }
 
     #[inline]
-    fn index(self) -> Option<i64> {
+    pub fn index(self) -> Option<i64> {
         match self {
             Step::Bare(text) => parse_index(text),
             Step::Quoted(_) => None,
@@ -41,7 +41,7 @@ impl<'a> Step<'a> {
 
     /// The position in a sequence of `len` items, which may lie past its end.
     #[inline]
-    fn position(self, len: usize) -> Option<usize> {
+    pub fn position(self, len: usize) -> Option<usize> {
         let index = self.index()?;
         usize::try_from(if index < 0 { index + len as i64 } else { index }).ok()
     }
@@ -59,7 +59,7 @@ fn parse_index(text: &str) -> Option<i64> {
 }
 
 /// The steps of a path; a malformed one is `None`.
-struct Steps<'a>(&'a str);
+pub(super) struct Steps<'a>(pub &'a str);
 
 impl<'a> Iterator for Steps<'a> {
     type Item = Option<Step<'a>>;
@@ -152,7 +152,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn follow(&self, node: NodeId, step: Step<'_>) -> Option<NodeId> {
+    pub(super) fn follow(&self, node: NodeId, step: Step<'_>) -> Option<NodeId> {
         if self.kind(node) == Kind::Mapping {
             return self.get(node, step.key()?);
         }
@@ -214,6 +214,7 @@ impl Tree {
             && step.is_settable()
             && self.kind(from) == Kind::Mapping
         {
+            self.reserve_in(from, 1, path.len())?;
             return Ok(self.set_step(from, step, value));
         }
         let fail =
@@ -272,6 +273,8 @@ impl Tree {
             ));
         }
 
+        self.reserve(2 * steps.len() + padding, path.len() + padding * "null".len())?;
+        self.reserve_in(container, 1 + padding, path.len())?;
         let last = steps.len() - 1;
         for at in known..last {
             let child = self.add_container(kind_for(at + 1), None, Style::Auto);

@@ -1,5 +1,8 @@
 //! Many growable lists in one allocation, so that a container costs none of its own.
 
+use super::room::no_room;
+use crate::Result;
+
 /// One list in a [`Pool`].
 #[derive(Copy, Clone, Debug, Default)]
 pub(super) struct Run {
@@ -8,12 +11,29 @@ pub(super) struct Run {
     capacity: u32,
 }
 
+impl Run {
+    /// The most that its pool grows by when `count` values are inserted.
+    #[inline]
+    pub fn growth(self, count: usize) -> usize {
+        let wanted = self.len as usize + count;
+        if wanted <= self.capacity as usize { 0 } else { 2 * wanted + 4 }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Pool<T>(Vec<T>);
 
 impl<T: Copy> Pool<T> {
     pub fn with_capacity(capacity: usize) -> Self {
-        Pool(Vec::with_capacity(capacity))
+        let mut values = Vec::new();
+        // It is only a guess at what will be needed.
+        _ = values.try_reserve_exact(capacity);
+        Pool(values)
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, count: usize) -> Result<()> {
+        self.0.try_reserve(count).map_err(no_room)
     }
 
     #[inline]

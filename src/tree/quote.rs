@@ -67,6 +67,16 @@ fn fits_plain(text: &str, classes: u8, in_flow: bool) -> bool {
             && (text.ends_with(':') || text.contains(": ") || text.contains(" #")))
 }
 
+/// The most that [`write`] makes of a text, but for its quotes. An escape has up to six bytes.
+#[inline]
+pub(super) fn most_bytes(text: &str) -> usize {
+    if text.len() < 1024 {
+        return 6 * text.len();
+    }
+    let may_grow = |&byte: &u8| CLASSES[usize::from(byte)] == RARE || b"'\"\\".contains(&byte);
+    text.len() + 5 * text.bytes().filter(may_grow).count()
+}
+
 /// Writes a scalar on one line, as near to its `form` as its place allows.
 #[inline]
 pub(super) fn write(out: &mut Vec<u8>, text: &str, form: Form, in_flow: bool) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::tags::YAML_PREFIX;
-use super::{Form, NodeId, Tree, number, quote};
+use super::{Form, NodeId, Tree, iso_timestamp, number, quote};
 
 /// The value of a scalar.
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -79,8 +79,8 @@ impl fmt::Display for Scalar<'_> {
 }
 
 impl Tree {
-    /// The value of a scalar. Quotes make a string; on a plain scalar `!!str`, `!!float` and `!!null`
-    /// force the type, and otherwise the spelling decides.
+    /// The value of a scalar. A tag such as `!!str` or `!!int` gives its type. Otherwise quotes make
+    /// a string, and the spelling of a plain scalar decides.
     #[inline]
     pub fn scalar(&self, node: NodeId) -> Option<Scalar<'_>> {
         let (form, span) = self.spelling(node)?;
@@ -99,12 +99,12 @@ impl Tree {
             None => form == Form::Plain,
             Some(tag) => tag == "!" || yaml_type(tag) == Some("timestamp"),
         };
-        Some(self.texts.get(span)).filter(|text| is_unquoted && is_timestamp(text))
+        Some(self.texts.get(span)).filter(|text| is_unquoted && iso_timestamp(text).is_some())
     }
 
     /// A detached timestamp; `None` if `text` is not one.
     pub fn add_timestamp(&mut self, text: &str) -> Option<NodeId> {
-        is_timestamp(text).then(|| self.add_text(Form::Plain, text, None))
+        iso_timestamp(text).map(|_| self.add_text(Form::Plain, text, None))
     }
 
     /// The text of a string, or of a float that Python takes for one, such as `1e-08` or `-.5`.
@@ -130,20 +130,6 @@ impl Tree {
     }
 }
 
-fn is_timestamp(text: &str) -> bool {
-    let starts_like = |text: &str, pattern: &[u8]| {
-        let agrees =
-            |(own, &wanted): (u8, _)| own == wanted || wanted == b'0' && own.is_ascii_digit();
-        text.len() >= pattern.len() && text.bytes().zip(pattern).all(agrees)
-    };
-    let is_time = |time: &str| {
-        starts_like(time, b"00:00:00")
-            && time.bytes().all(|byte| b"0123456789:.+-Z".contains(&byte))
-    };
-    starts_like(text, b"0000-00-00")
-        && (text.len() == 10 || text[10..].strip_prefix(['T', 't', ' ']).is_some_and(is_time))
-}
-
 fn yaml_type(tag: &str) -> Option<&str> {
     tag.strip_prefix(YAML_PREFIX)
 }
@@ -151,10 +137,14 @@ fn yaml_type(tag: &str) -> Option<&str> {
 /// The value of a scalar that has a tag or single precision.
 fn unusual<'a>(text: &'a str, form: Form, tag: Option<&str>) -> Scalar<'a> {
     // Python writes `! 'text'` for what has to be quoted yet is no string.
-    if !matches!(form, Form::Plain | Form::Float32) && tag != Some("!") {
+    let is_typed = matches!(tag.and_then(yaml_type), Some("int" | "float" | "bool" | "null"));
+    if !matches!(form, Form::Plain | Form::Float32) && tag != Some("!") && !is_typed {
         return Scalar::Str(text);
     }
-    match (tag.and_then(yaml_type), Scalar::resolve(text)) {
+    match (
+        tag.and_then(yaml_type),
+        Scalar::resolve(if is_typed { text.trim_ascii() } else { text }),
+    ) {
         (Some("str"), _) => Scalar::Str(text),
         (Some("null"), _) => Scalar::Null,
         (_, Scalar::Float(value)) if form == Form::Float32 => {
@@ -163,6 +153,10 @@ fn unusual<'a>(text: &'a str, form: Form, tag: Option<&str>) -> Scalar<'a> {
         (Some("float"), Scalar::Int(value)) => Scalar::Float(text.parse().unwrap_or(value as f64)),
         (Some("float"), Scalar::HugeInt(value)) => Scalar::Float(value),
         (Some("float"), Scalar::Str(_)) => text.parse().map_or(Scalar::Str(text), Scalar::Float),
+        (Some("bool"), Scalar::Str(_)) => match Scalar::resolve(&text.to_ascii_lowercase()) {
+            Scalar::Bool(value) => Scalar::Bool(value),
+            _ => Scalar::Str(text),
+        },
         (_, value) => value,
     }
 }

@@ -91,6 +91,11 @@ pub(super) fn is_uri_byte(byte: u8) -> bool {
     is_tag_byte(byte) || matches!(byte, b'!' | b',' | b'[' | b']')
 }
 
+/// Whether a comma in the URI could be taken for one that follows a shortened tag.
+pub(super) fn has_risky_comma(uri: &str) -> bool {
+    uri.split_once('!').is_some_and(|(_, rest)| rest.contains(','))
+}
+
 /// Whether the text is `!`, `!!` or `!name!`.
 pub(super) fn is_handle(text: &str) -> bool {
     match text.as_bytes() {

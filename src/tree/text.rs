@@ -2,8 +2,11 @@
 
 use std::mem;
 
+use super::room::no_room;
+use crate::Result;
+
 /// Chunks double up to this size.
-const LARGEST_CHUNK: usize = 1 << 24;
+const LARGEST_CHUNK: usize = 1 << 22;
 
 /// A text in [`Texts`].
 #[derive(Copy, Clone, Debug)]
@@ -23,7 +26,25 @@ pub(super) struct Texts {
 
 impl Texts {
     pub fn with_capacity(bytes: usize) -> Self {
-        Texts { full: Vec::new(), open: String::with_capacity(bytes) }
+        let mut open = String::new();
+        // It is only a guess at what will be needed.
+        _ = open.try_reserve_exact(bytes);
+        Texts { full: Vec::new(), open }
+    }
+
+    /// Makes room for texts that have `bytes` in all, with their NULs.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        if self.open.capacity() - self.open.len() < bytes {
+            let mut chunk = String::new();
+            chunk.try_reserve_exact(self.next_capacity(bytes)).map_err(no_room)?;
+            self.full.push(mem::replace(&mut self.open, chunk));
+        }
+        Ok(())
+    }
+
+    fn next_capacity(&self, needed: usize) -> usize {
+        (self.open.capacity() * 2).min(LARGEST_CHUNK).max(needed)
     }
 
     #[inline]
@@ -43,7 +64,7 @@ impl Texts {
 
     #[cold]
     fn open_chunk(&mut self, needed: usize) {
-        let capacity = (self.open.capacity() * 2).min(LARGEST_CHUNK).max(needed);
+        let capacity = self.next_capacity(needed);
         self.full.push(mem::replace(&mut self.open, String::with_capacity(capacity)));
     }
 

@@ -130,3 +130,40 @@ fn a_built_tree_of_any_depth_overflows_no_stack() {
     let copy = tree.copy(top);
     assert_eq!(tree.emit_node(copy, &mut Vec::new()).unwrap_err().kind(), ErrorKind::OverLimit);
 }
+
+#[test]
+fn a_merging_mapping_reads_the_same_whether_or_not_its_list_is_made() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let many: String = (0..20).map(|key| format!("k{key}: 0, ")).collect();
+    for _ in 0..200 {
+        let mut tree = parse(&format!(
+            "a: &a {{{many}}}\nb: &b {{k1: 1, k25: 1}}\nm: {{<<: [*b, *a], k2: 2}}"
+        ));
+        for step in 0..20 {
+            let (mapping, key) = (rng.choice(["a", "b", "m", "m", "m"]).unwrap(), rng.u8(..30));
+            set(&mut tree, &format!("{mapping}/k{key}"), step).unwrap();
+            let fresh = parse(&checks::emit(&tree));
+            let path = format!("m/k{}", rng.u8(..30));
+            assert_eq!(text(&tree, &path), text(&fresh, &path));
+            if rng.bool() {
+                assert_eq!(checks::meaning(&tree), checks::meaning(&fresh));
+            }
+        }
+    }
+}
+
+#[test]
+fn sets_and_gets_in_turn_on_a_merging_mapping_end() {
+    let mut tree = parse("a: &a {k: 0}\nm: {<<: *a}");
+    for number in 0..30_000 {
+        set(&mut tree, &format!("m/{number}"), number).unwrap();
+        assert_eq!(
+            (text(&tree, "m/k"), tree.len(at(&tree, "m"))),
+            (Some("0"), number as usize + 2)
+        );
+    }
+    for number in 0..30_000 {
+        set(&mut tree, &format!("a/k{number}"), 1).unwrap();
+        assert_eq!(text(&tree, &format!("m/k{number}")), Some("1"));
+    }
+}

@@ -1,6 +1,7 @@
 //! The YAML tree through its Rust interface. Expected values are PyYAML's.
 
 mod checks;
+mod comments;
 mod editing;
 mod properties;
 mod reading;

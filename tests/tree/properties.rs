@@ -12,8 +12,8 @@ const SAMPLES: &[&str] = &[
     "a: &a !e!b-1.0 {c: 1, 'd': [x y, \"z\"], e: }\nf: *a\n",
     "a:\n- b: 1\n  c:\n  - - 2\n    - !t\n      d: &x 3\n-\n- *x\ng: ''\n",
     "a: one two\n  three\n\n  four\nb: 'it''s\n\n  on  \n  lines'\n",
-    "a: \"x\\ty\\u00e9\\\n  \\ z\\\"\n  w\"\n\"b\": http://c#d # note\n",
-    "a: [1.5, -2,\n  three\n  four, [], {b: [\n    1\n    ]}]\n# note\nc: é\n",
+    "a: \"x\\ty\\u00e9\\\n  \\ z\\\"\n  w\"\n\"b\": http://c#d\n",
+    "a: [1.5, -2,\n  three\n  four, [], {b: [\n    1\n    ]}]\nc: é\n",
     "a: |\n  one\n   two\n\n  # three\nb:\n- |-\n  x\n\n- y\n",
     "a:\n  !t\n  &k b: 1\nc:\n- *k : 2\n  !t d: {*k : 3, &e f: \"\\e\\x41\"}\n",
     "a: &m\n  b: !<u:v> 1\nc:\n  <<: *m\n  d: !\n    e\n",
@@ -22,7 +22,7 @@ const SAMPLES: &[&str] = &[
 const SPLINTERS: &[&str] = &[
     " ", "  ", "\n", "\n  ", "\n\n", ":", ": ", "- ", "-", "? ", "?", ",", "[", "]", "{", "}", "#",
     " #", "'", "\"", "\\", "&a ", "*a", "!", "!t ", "!!", "|", ">", "%", "\n...\n", "\n--- ", "x",
-    "é", "\t", "\r\n", "\u{85}", "<<", "+",
+    "!t,", "!<t>,", "\n# c\n", "é", "\t", "\r\n", "\u{85}", "<<", "+",
 ];
 
 #[test]

@@ -90,7 +90,7 @@ fn errors_name_their_line_and_cause() {
         (b"a: 1\nb: \xe9\n", "UTF-8"),
         (b"a: 1\nb: \x01\n", "control characters"),
         (b"a: 1\n--- 2\n", "more than one"),
-        (b"a: 1\nb: [!t, 1]\n", "cannot be parsed"),
+        (b"a: [!t, 1]\nb: !t, 1\n", "did not find expected key"),
     ] {
         let error = Tree::parse(bad, 10).unwrap_err();
         let message = error.to_string();
@@ -100,13 +100,32 @@ fn errors_name_their_line_and_cause() {
 }
 
 #[test]
-fn nesting_works_up_to_the_limit() {
+fn nesting_works_up_to_the_limit_on_a_small_stack() {
+    std::thread::Builder::new()
+        .stack_size(128 << 10)
+        .spawn(nest_to_the_limit)
+        .unwrap()
+        .join()
+        .unwrap();
+}
+
+fn nest_to_the_limit() {
     let flow = |depth| format!("--- {}{}\n", "[".repeat(depth), "]".repeat(depth));
     let dashes = |depth| format!("---\n{}x\n", "- ".repeat(depth));
     let keys =
         |depth| (0..depth).fold("---\n".to_owned(), |text, at| text + &" ".repeat(at) + "a:\n");
-    for nested in [flow, dashes, keys] {
-        checks::survives_a_save(&parse(&nested(MAX_DEPTH)));
+    let complex_keys = |depth| format!("---\n{}x\n", "? ".repeat(depth));
+    for nested in [flow, dashes, keys, complex_keys] {
+        let mut tree = parse(&nested(MAX_DEPTH));
+        let copy = tree.copy(tree.root());
+        tree.set_root(copy);
+        checks::survives_a_save(&tree);
+        assert!(tree.outline(copy, 0).count() > 0);
+        let file = || {
+            asdf::File::from_bytes(format!("#ASDF 1.0.0\n{}...\n", nested(MAX_DEPTH)).into_bytes())
+        };
+        asdf::diff::compare([&file(), &file()], &[], &|_, _| {}, |found| panic!("{found:?}"))
+            .unwrap();
         let error = Tree::parse(nested(MAX_DEPTH + 1).as_bytes(), 1).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::OverLimit);
     }
@@ -227,4 +246,71 @@ fn events_come_up_to_the_error() {
     ];
     assert_eq!(seen, expected);
     assert!(error.unwrap().to_string().starts_with("line 7: "));
+}
+
+#[test]
+fn the_tags_of_yaml_type_quoted_text_too() {
+    let tree =
+        parse(r#"[!!int "12", !!int '0x1f', !!float "1e3", !!float '2', !!bool "yEs", !!null '']"#);
+    let values: Vec<_> =
+        tree.items(tree.root()).iter().map(|&item| tree.scalar(item).unwrap()).collect();
+    assert_eq!(values, [Int(12), Int(31), Float(1e3), Float(2.0), Bool(true), Null]);
+}
+
+#[test]
+fn a_comma_may_follow_a_tag() {
+    let tree = parse("a:\t[!x, 1, !<y>, b !c, 'd !e, f', !, {g: !h%21, i: 2}]\t\nj: k !l, m\n");
+    let tags = ["a/0", "a/2", "a/5", "a/6/g"].map(|path| tree.tag(at(&tree, path)).unwrap());
+    assert_eq!(tags, ["!x", "y", "!", "!h!"]);
+    let texts = ["a/0", "a/1", "a/3", "a/4", "j"].map(|path| text(&tree, path).unwrap());
+    assert_eq!(texts, ["", "1", "b !c", "d !e, f", "k !l, m"]);
+}
+
+#[test]
+fn timestamps_are_those_of_yaml_1_1() {
+    for (text, iso) in [
+        ("2001-12-14", Some("2001-12-14")),
+        ("2001-12-14 1:59:43", Some("2001-12-14T01:59:43")),
+        ("2001-12-14 21:59:43.10 -5", Some("2001-12-14T21:59:43.10-05:00")),
+        ("2001-1-4t21:59:43. +05:30", Some("2001-01-04T21:59:43+05:30")),
+        ("2001-12-14  21:59:43 Z", Some("2001-12-14T21:59:43Z")),
+        ("2001-1-4", None),
+        ("2001-12-14 21:59", None),
+        ("2001-12-14T21:59:43+0530", None),
+    ] {
+        let tree = parse(&format!("- {text}"));
+        assert_eq!(
+            tree.as_timestamp(at(&tree, "0")).and_then(asdf::tree::iso_timestamp).as_deref(),
+            iso
+        );
+    }
+}
+
+#[test]
+fn each_node_has_its_line() {
+    let text = "---\na: &x\n  b: [1,\n    2]\nc: *x\nd: 3\n";
+    let (tree, lines) = (parse(text), Tree::lines(text.as_bytes(), 10).unwrap());
+    assert_eq!(
+        ["a", "a/b/0", "a/b/1", "d"].map(|path| lines[at(&tree, path).index()]),
+        [11, 12, 13, 15]
+    );
+}
+
+#[test]
+fn a_miss_says_which_part_failed() {
+    let tree = parse("meta: {exposure: {time: 1}, list: [1, 2], a.b: 3}");
+    for (path, cause) in [
+        ("meta/exposur/time", r#"/meta has no key "exposur"; did you mean "exposure"?"#),
+        ("META", r#"the root has no key "META"; did you mean "meta"?"#),
+        ("meta/zzz", r#"/meta has no key "zzz""#),
+        ("meta.list", r#"the root has no key "meta.list"; did you mean "meta/list"?"#),
+        ("meta/list/2", "/meta/list has 2 items"),
+        ("meta/list/x", r#"/meta/list is a list, which has no key "x""#),
+        ("meta/a.b/c", r#"/meta/"a.b" is a single value"#),
+        ("meta/[0]", "/meta is a mapping, which has no indices"),
+        ("meta/'x", "the path is malformed"),
+    ] {
+        let error = tree.find(tree.root(), path).unwrap_err();
+        assert_eq!(error.to_string(), format!("nothing at {path:?}: {cause}"));
+    }
 }

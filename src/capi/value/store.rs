@@ -107,7 +107,9 @@ impl Item for Kind {
 impl Item for &asdf_value_t {
     fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
         if std::ptr::eq(Arc::as_ptr(&self.file), file) {
-            return edit_tree(file, |tree| tree.copy(self.node));
+            let copy =
+                |tree: &mut Tree| tree.reserve_copy(None, self.node).map(|()| tree.copy(self.node));
+            return edit_tree(file, copy)?;
         }
         let other = self.file.file()?;
         // SAFETY: as in `edit_tree`; `other` is another file.

@@ -5,7 +5,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime};
 
 use super::scale::{DAY, Nanos, SECOND, Scale, midnight, utc_day_length};
 use super::{Format, Time};
-use crate::tree::Scalar;
+use crate::tree::{Scalar, iso_timestamp};
 
 /// The Julian Date at the start of 1970.
 const JD_1970: f64 = 2_440_587.5;
@@ -22,7 +22,8 @@ pub fn own_scale(format: Format) -> Scale {
 
 /// What a clock that keeps `wanted` shows at `time`.
 pub fn reading(time: &Time, wanted: Scale) -> Option<NaiveDateTime> {
-    let text = time.value.trim();
+    let iso = iso_timestamp(time.value.trim());
+    let text = iso.as_deref().unwrap_or(time.value.trim());
     let format = Format::guess(text).unwrap_or(time.format);
     let scale = time.scale.unwrap_or(own_scale(time.format));
     let nanos = match counted(text, format) {

@@ -14,7 +14,7 @@ use strum::VariantArray;
 
 use super::{Standard, Warnings, insert_scalar, invalid, required, text};
 use crate::Result;
-use crate::tree::{Kind, NodeId, Scalar, Tree};
+use crate::tree::{Kind, NodeId, Scalar, Tree, iso_timestamp};
 
 const ISO_LAYOUT: &str = "%Y-%m-%dT%H:%M:%S%.f";
 
@@ -104,7 +104,7 @@ impl Format {
         ];
         let shape = || text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
         let found = STARTS.iter().find(|(start, _)| shape().take(start.len()).eq(start.bytes()));
-        found.map(|&(_, format)| format)
+        found.map(|&(_, format)| format).or_else(|| iso_timestamp(text).map(|_| Format::Iso))
     }
 
     /// For a Besselian or Julian year whose text has its letter, the format that requires it.

@@ -1,18 +1,20 @@
 //! Writing a tree as YAML.
 
+mod containers;
 mod names;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use self::containers::Open;
 use self::names::{Anchors, Handles};
 use super::build::too_deep;
-use super::{Entry, Form, Kind, LONGEST_SIMPLE_KEY, MAX_DEPTH, NodeId, Style, Tree, quote};
+use super::comments::{self, Note, Spot};
+use super::room::no_room;
+use super::{Form, Kind, MAX_DEPTH, NodeId, Style, Tree, quote};
 use crate::Result;
 
-/// A flow container goes on to a new line once it is past this column.
-const WIDTH: usize = 80;
-/// The key whose value [`EmitOptions::numbers`] replaces.
-const SOURCE: &str = "source";
+/// Room for the punctuation around a node, and the brackets that may close after it.
+const SLACK: usize = 64 + MAX_DEPTH;
 
 /// What to write otherwise than the tree has it.
 #[derive(Clone, Debug, Default)]
@@ -28,31 +30,37 @@ impl Tree {
     /// Appends the document, from `%YAML 1.1` to `...`.
     pub fn emit(&self, options: &EmitOptions, out: &mut Vec<u8>) -> Result<()> {
         let handles = Handles::new(self, &options.tag_handles)?;
-        out.reserve(self.nodes.len() * 8);
+        self.check_room_to_work()?;
+        out.try_reserve(self.nodes.len() * 8).map_err(no_room)?;
         out.extend(b"%YAML 1.1\n");
         handles.write_directives(out);
         let mut emitter = Emitter::new(self, self.root, options, handles, out);
+        emitter.has_comments = !self.comments.is_empty();
+        let start = emitter.note(comments::START);
+        start.inspect(|note| emitter.out.extend(note.above.bytes()));
         emitter.out.extend(b"---");
+        emitter.beside = start.map_or("", |note| &note.beside);
         let root = self.node(self.root);
         let bare = root.style == Style::Auto
             && root.tag.is_some()
             && self.kind(self.root) == Kind::Mapping;
-        if bare && self.own_entries(self.root).is_empty() {
+        if bare && !emitter.has_comments && self.own_entries(self.root).is_empty() {
             // libasdf writes an empty tree as its tag alone.
-            emitter.properties(self.root);
+            emitter.properties(self.root)?;
             emitter.out.push(b' ');
         } else {
-            emitter.node(self.root, Place::Document, 0)?;
+            emitter.all(self.root, Place::Document)?;
         }
+        emitter.above(comments::END, 0)?;
         out.extend(b"\n...\n");
         Ok(())
     }
 
-    /// Appends one node and a line break, without directives or document markers.
+    /// Appends one node and a line break, without directives, document markers or comments.
     pub fn emit_node(&self, node: NodeId, out: &mut Vec<u8>) -> Result<()> {
         let options = EmitOptions::default();
         let handles = Handles::new(self, &[])?;
-        Emitter::new(self, node, &options, handles, out).node(node, Place::Fragment, 0)?;
+        Emitter::new(self, node, &options, handles, out).all(node, Place::Fragment)?;
         out.push(b'\n');
         Ok(())
     }
@@ -86,7 +94,11 @@ struct Emitter<'a> {
     line_start: usize,
     /// The length of `out` when it last ended where a word needs no space before it.
     spaced_at: usize,
-    depth: usize,
+    has_comments: bool,
+    /// The comment that is to end the first line of the block entry that is being written.
+    beside: &'a str,
+    /// The spots whose comments have been written. An alias may stand twice in one container.
+    noted: HashSet<Spot>,
 }
 
 impl<'a> Emitter<'a> {
@@ -106,7 +118,9 @@ impl<'a> Emitter<'a> {
             out,
             line_start: start,
             spaced_at: start,
-            depth: 0,
+            has_comments: false,
+            beside: "",
+            noted: HashSet::default(),
         }
     }
 
@@ -133,57 +147,109 @@ impl<'a> Emitter<'a> {
         self.out.resize(self.spaced_at, b' ');
     }
 
+    /// Makes sure that `bytes` can be written, and the punctuation after them.
+    #[inline]
+    fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.out.try_reserve(bytes + SLACK).map_err(no_room)
+    }
+
+    /// The comments at a spot, the first time that it is written.
+    #[inline]
+    fn note(&mut self, spot: Spot) -> Option<&'a Note> {
+        self.has_comments
+            .then(|| self.tree.comments.get(&spot))?
+            .filter(|_| self.noted.insert(spot))
+    }
+
+    /// Writes the comments above a spot, each on a new line. Returns whether there were any, and
+    /// the comment beside it.
+    #[inline]
+    fn above(&mut self, spot: Spot, indent: usize) -> Result<(bool, &'a str)> {
+        let Some(note) = self.note(spot) else { return Ok((false, "")) };
+        for line in note.above.lines() {
+            self.reserve(line.len() + 2 * indent)?;
+            self.new_line(indent);
+            self.out.extend(line.bytes());
+        }
+        Ok((!note.above.is_empty(), &note.beside))
+    }
+
+    /// Ends the line with `comment`, unless that is empty, and says whether it did.
+    #[inline]
+    fn remark(&mut self, comment: &str) -> Result<bool> {
+        if !comment.is_empty() {
+            self.reserve(comment.len())?;
+            self.word(comment.as_bytes());
+        }
+        Ok(!comment.is_empty())
+    }
+
+    /// Writes the comment of the block entry, if it has one that is still to come.
+    #[inline]
+    fn end_first_line(&mut self) -> Result<bool> {
+        let comment = std::mem::take(&mut self.beside);
+        self.remark(comment)
+    }
+
     /// Writes the anchor and the tag, and says whether there was either.
     #[inline]
-    fn properties(&mut self, node: NodeId) -> bool {
+    fn properties(&mut self, node: NodeId) -> Result<bool> {
         let start = self.out.len();
         if let Some(name) = self.anchors.define(node) {
+            self.reserve(name.len())?;
             self.word(b"&");
             self.out.extend(name.bytes());
         }
         if let Some(tag) = self.tree.node(node).tag {
             self.space();
-            self.out.extend_from_slice(self.handles.shorten(self.tree, tag));
+            let tag = self.handles.shorten(self.tree, tag);
+            self.out.try_reserve(tag.len() + SLACK).map_err(no_room)?;
+            self.out.extend_from_slice(tag);
         }
-        self.out.len() != start
+        Ok(self.out.len() != start)
     }
 
-    /// Writes a node whose further lines, if it has any, start at column `indent`.
-    fn node(&mut self, node: NodeId, place: Place, indent: usize) -> Result<()> {
+    /// Writes `top` and all that it holds. A loop needs no more stack for a deep tree.
+    fn all(&mut self, top: NodeId, place: Place) -> Result<()> {
+        let mut open = Vec::from_iter(self.node(top, place, 0)?);
+        while let Some(container) = open.last_mut() {
+            match self.go_on(container)? {
+                Some(_) if open.len() == MAX_DEPTH => return Err(too_deep()),
+                Some(inner) => open.push(inner),
+                None => _ = open.pop(),
+            }
+        }
+        self.end_first_line().map(drop)
+    }
+
+    /// Writes a node whose further lines, if it has any, start at column `indent`. A container is
+    /// only begun, and returned.
+    #[inline(always)]
+    fn node(&mut self, node: NodeId, place: Place, indent: usize) -> Result<Option<Open<'a>>> {
         if let Some(name) = self.anchors.defined(node) {
+            self.reserve(name.len() + indent)?;
             self.word(b"*");
             self.out.extend(name.bytes());
-            return Ok(());
+            return Ok(None);
         }
-        let marked = self.properties(node);
-        if let Some((form, span)) = self.tree.spelling(node) {
-            self.scalar(self.tree.texts.get(span), form, marked, place, indent);
-            return Ok(());
-        }
-        if self.depth == MAX_DEPTH {
-            return Err(too_deep());
-        }
-        self.depth += 1;
-        let flow = matches!(place, Place::FlowItem | Place::FlowEntry)
-            || self.tree.style(node) == Style::Flow
-            || self.tree.children(node).next().is_none();
-        let same_line = !marked && matches!(place, Place::Indicator | Place::Fragment);
-        match (self.tree.kind(node), flow) {
-            (Kind::Sequence, true) => self.flow_sequence(node, indent.max(2))?,
-            (_, true) => self.flow_mapping(node, indent.max(2))?,
-            // Dashes stand in the column of their key.
-            (Kind::Sequence, _) if place == Place::Value => {
-                self.block_sequence(node, indent - 2, false)?
-            }
-            (Kind::Sequence, _) => self.block_sequence(node, indent, same_line)?,
-            _ => self.block_mapping(node, indent, same_line)?,
-        }
-        self.depth -= 1;
-        Ok(())
+        let marked = self.properties(node)?;
+        let Some((form, span)) = self.tree.spelling(node) else {
+            self.reserve(indent)?;
+            return self.begin(node, marked, place, indent).map(Some);
+        };
+        self.scalar(self.tree.texts.get(span), form, marked, place, indent).map(|()| None)
     }
 
     #[inline]
-    fn scalar(&mut self, text: &str, form: Form, marked: bool, place: Place, indent: usize) {
+    fn scalar(
+        &mut self,
+        text: &str,
+        form: Form,
+        marked: bool,
+        place: Place,
+        indent: usize,
+    ) -> Result<()> {
+        self.reserve(quote::most_bytes(text) + indent)?;
         let in_flow = matches!(place, Place::FlowItem | Place::FlowEntry);
         if form == Form::Plain && text.is_empty() {
             if !marked && matches!(place, Place::FlowItem | Place::Fragment | Place::Document) {
@@ -196,7 +262,9 @@ impl<'a> Emitter<'a> {
             && quote::fits_literal(text)
         {
             self.word(if text.ends_with('\n') { b"|" } else { b"|-" });
+            self.end_first_line()?;
             for line in text.lines() {
+                self.reserve(line.len() + 2 * indent)?;
                 self.new_line(if line.is_empty() { 0 } else { indent });
                 self.out.extend(line.bytes());
             }
@@ -204,137 +272,6 @@ impl<'a> Emitter<'a> {
             self.space();
             quote::write(self.out, text, form, in_flow);
         }
-    }
-
-    fn block_sequence(&mut self, sequence: NodeId, indent: usize, same_line: bool) -> Result<()> {
-        for (at, &item) in self.tree.items(sequence).iter().enumerate() {
-            if at > 0 || !same_line {
-                self.new_line(indent);
-            }
-            self.word(b"-");
-            self.node(item, Place::Indicator, indent + 2)?;
-        }
         Ok(())
-    }
-
-    fn block_mapping(&mut self, mapping: NodeId, indent: usize, same_line: bool) -> Result<()> {
-        let number = self.numbers.get(&mapping).copied();
-        for (at, &(key, value)) in self.tree.own_entries(mapping).iter().enumerate() {
-            if at > 0 || !same_line {
-                self.new_line(indent);
-            }
-            let explicit = self.key(key, false, indent + 2)?;
-            if explicit {
-                self.new_line(indent);
-            }
-            let place = if explicit { Place::Indicator } else { Place::Value };
-            self.value((key, value), number, place, indent + 2)?;
-        }
-        if let Some(number) = self.missing_source(mapping, number) {
-            self.new_line(indent);
-            self.source_entry(number);
-        }
-        Ok(())
-    }
-
-    fn flow_sequence(&mut self, sequence: NodeId, indent: usize) -> Result<()> {
-        self.open_flow(b"[");
-        for (at, &item) in self.tree.items(sequence).iter().enumerate() {
-            self.separate(at, indent);
-            self.node(item, Place::FlowItem, indent + 2)?;
-        }
-        self.out.push(b']');
-        Ok(())
-    }
-
-    fn flow_mapping(&mut self, mapping: NodeId, indent: usize) -> Result<()> {
-        let number = self.numbers.get(&mapping).copied();
-        let entries = self.tree.own_entries(mapping);
-        self.open_flow(b"{");
-        for (at, &(key, value)) in entries.iter().enumerate() {
-            self.separate(at, indent);
-            if self.key(key, true, indent + 2)? {
-                self.space();
-            }
-            self.value((key, value), number, Place::FlowEntry, indent + 2)?;
-        }
-        if let Some(number) = self.missing_source(mapping, number) {
-            self.separate(entries.len(), indent);
-            self.source_entry(number);
-        }
-        self.out.push(b'}');
-        Ok(())
-    }
-
-    fn open_flow(&mut self, bracket: &[u8]) {
-        self.word(bracket);
-        self.spaced_at = self.out.len();
-    }
-
-    /// Writes what comes before child `at` of a flow container.
-    #[inline]
-    fn separate(&mut self, at: usize, indent: usize) {
-        if at > 0 {
-            self.out.push(b',');
-            // Far to the right, a line for each child would be mostly spaces.
-            if self.out.len() - self.line_start > WIDTH.max(2 * indent) {
-                self.new_line(indent);
-            }
-        }
-    }
-
-    /// Writes a key, and says whether it took a `?`.
-    #[inline]
-    fn key(&mut self, key: NodeId, in_flow: bool, indent: usize) -> Result<bool> {
-        let alias = self.anchors.defined(key).is_some();
-        let simple = alias
-            || self.tree.spelling(key).is_some_and(|(form, span)| {
-                form != Form::Plain || !self.tree.texts.equals(span, "")
-            });
-        if !simple {
-            self.word(b"?");
-            self.node(key, if in_flow { Place::FlowEntry } else { Place::Indicator }, indent)?;
-            return Ok(true);
-        }
-        self.space();
-        let start = self.out.len();
-        self.node(key, if in_flow { Place::FlowEntry } else { Place::Key }, indent)?;
-        if self.out.len() - start > LONGEST_SIMPLE_KEY {
-            self.out.splice(start..start, *b"? ");
-            return Ok(true);
-        }
-        if alias {
-            // In YAML 1.2 the colon would be part of the name.
-            self.space();
-        }
-        Ok(false)
-    }
-
-    /// Writes the colon and the value, or `number` in place of a source.
-    #[inline]
-    fn value(
-        &mut self,
-        (key, value): Entry,
-        number: Option<u64>,
-        place: Place,
-        indent: usize,
-    ) -> Result<()> {
-        self.out.push(b':');
-        match number {
-            Some(number) if self.tree.has_text(key, SOURCE) => {
-                self.word(itoa::Buffer::new().format(number).as_bytes());
-                Ok(())
-            }
-            _ => self.node(value, place, indent),
-        }
-    }
-
-    /// The number, if the mapping has no `source` entry of its own to take it.
-    fn missing_source(&self, mapping: NodeId, number: Option<u64>) -> Option<u64> {
-        number.filter(|_| self.tree.own_entry(mapping, SOURCE).is_none())
-    }
-
-    fn source_entry(&mut self, number: u64) {
-        self.word(format!("{SOURCE}: {number}").as_bytes());
     }
 }

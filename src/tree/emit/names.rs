@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::tree::tags::{ASDF_PREFIX, TagId, YAML_PREFIX, is_handle, is_tag_byte, is_uri_byte};
+use crate::tree::tags::{
+    ASDF_PREFIX, TagId, YAML_PREFIX, has_risky_comma, is_handle, is_tag_byte, is_uri_byte,
+};
 use crate::tree::{NodeId, Tree};
 use crate::{ErrorKind, Result};
 
@@ -130,8 +132,9 @@ impl<'a> Handles<'a> {
 }
 
 fn write_uri(out: &mut Vec<u8>, uri: &str) {
+    let hides_commas = has_risky_comma(uri);
     for byte in uri.bytes() {
-        if is_uri_byte(byte) {
+        if is_uri_byte(byte) && !(hides_commas && byte == b',') {
             out.push(byte);
         } else {
             out.extend(format!("%{byte:02X}").bytes());

@@ -1,5 +1,6 @@
 //! A fast parser for YAML as programs write it. It builds the tree that the full parser would, or
-//! declines: every `None` here means "ask the full parser", which also words the errors.
+//! declines: every `None` here means "ask the full parser", which also words the errors and
+//! keeps comments. It does not recurse, so a deep tree needs no deep stack.
 
 mod scalars;
 
@@ -7,9 +8,10 @@ use smallvec::SmallVec;
 
 use super::build::{Builder, Properties};
 use super::tags::{
-    YAML_PREFIX, check_directive, is_handle, is_name_byte, is_tag_byte, is_uri_byte,
+    YAML_PREFIX, check_directive, has_risky_comma, is_handle, is_name_byte, is_tag_byte,
+    is_uri_byte,
 };
-use super::{Form, Kind, Style, TagId, quote};
+use super::{Form, Kind, MAX_TAG_PREFIX, Style, TagId, quote};
 
 /// The column of the end of the text and of document markers, left of everything.
 const OUTSIDE: isize = -1;
@@ -21,6 +23,9 @@ enum After {
     Key,
     Dash,
 }
+
+/// A block container: its column, and what its children follow.
+type Block = (isize, After);
 
 /// Between block nodes, `at` is on the first character of a line's content, which is in `column`.
 struct Scanner<'a> {
@@ -39,13 +44,16 @@ pub(super) fn scan(text: &str) -> Option<Builder> {
     if !is_tame(text) {
         return None;
     }
+    // Nothing that goes into it is longer, so it never has to grow.
+    let mut scratch = String::new();
+    scratch.try_reserve_exact(text.len() + MAX_TAG_PREFIX).ok()?;
     let mut scanner = Scanner {
         text,
         at: 0,
         line_start: 0,
         column: 0,
         handles: SmallVec::new(),
-        scratch: String::with_capacity(128),
+        scratch,
         builder: Builder::new(text.len()),
     };
     scanner.document()?;
@@ -127,7 +135,8 @@ impl<'a> Scanner<'a> {
         breaks
     }
 
-    fn skip_comments(&mut self) {
+    /// Goes over the header lines, which are no part of the document.
+    fn skip_header(&mut self) {
         while self.peek(0) == b'#' {
             self.skip_while(|byte| byte != b'\n');
             self.skip_breaks();
@@ -138,28 +147,19 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn next_line(&mut self) -> Option<()> {
         self.skip_spaces();
-        match self.peek(0) {
-            b'\n' | 0 => _ = self.skip_breaks(),
-            b'#' if self.text[..self.at].ends_with(' ') => {}
-            _ => return None,
-        }
-        self.skip_comments();
-        Some(())
+        matches!(self.peek(0), b'\n' | 0).then(|| _ = self.skip_breaks())
     }
 
     fn document(&mut self) -> Option<()> {
-        self.skip_comments();
+        self.skip_header();
         if self.at == self.line_start && self.eat("%YAML 1.1") {
             self.next_line()?;
         }
         while self.at == self.line_start && self.eat("%TAG ") {
             let handle = self.take_while(|byte| !is_blank(byte));
             self.skip_spaces();
-            let prefix = self.take_while(is_uri_byte);
-            if !is_handle(handle)
-                || prefix.is_empty()
-                || self.handles.iter().any(|known| known.0 == handle)
-            {
+            let prefix = self.uri()?;
+            if !is_handle(handle) || self.handles.iter().any(|known| known.0 == handle) {
                 return None;
             }
             self.handles.push((handle, prefix));
@@ -169,12 +169,12 @@ impl<'a> Scanner<'a> {
         }
         self.handles.extend([("!", "!"), ("!!", YAML_PREFIX)]);
         (self.at == self.line_start && self.eat("---") && is_blank(self.peek(0))).then_some(())?;
-        self.block_node(OUTSIDE, After::Marker)?;
+        self.block_nodes()?;
         (self.column == OUTSIDE && matches!(self.rest(), b"" | b"..." | b"...\n")).then_some(())
     }
 
     /// Reads a tag and an anchor, if they are there, and the spaces after them.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn properties(&mut self) -> Option<Properties<'a>> {
         match self.peek(0) {
             b'!' | b'&' => self.some_properties(),
@@ -200,10 +200,14 @@ impl<'a> Scanner<'a> {
         Some(self.take_while(is_name_byte)).filter(|name| !name.is_empty())
     }
 
+    fn uri(&mut self) -> Option<&'a str> {
+        Some(self.take_while(is_uri_byte)).filter(|uri| !uri.is_empty() && !has_risky_comma(uri))
+    }
+
     fn tag(&mut self) -> Option<TagId> {
         let start = self.at;
         let tag = if self.eat("!<") {
-            Some(self.take_while(is_uri_byte)).filter(|tag| !tag.is_empty() && self.eat(">"))?
+            self.uri().filter(|_| self.eat(">"))?
         } else if self.at_indicator(b'!') {
             self.take_while(|byte| byte == b'!')
         } else {
@@ -219,18 +223,44 @@ impl<'a> Scanner<'a> {
             self.scratch.extend([prefix, suffix]);
             &self.scratch
         };
-        Some(self.builder.tree.intern_tag(tag))
+        self.builder.tag(tag).ok()
     }
 
-    /// Reads the node after an indicator of the block container in column `parent`.
-    fn block_node(&mut self, parent: isize, after: After) -> Option<()> {
+    /// Reads the root and all that it holds.
+    fn block_nodes(&mut self) -> Option<()> {
+        let mut outer = SmallVec::<[Block; 16]>::new();
+        let (mut column, mut after) = (OUTSIDE, After::Marker);
+        loop {
+            if let Some(opened) = self.block_node(column, after)? {
+                outer.push((column, after));
+                (column, after) = opened;
+            } else {
+                while after != After::Marker
+                    && (self.column != column || after == After::Dash && !self.at_indicator(b'-'))
+                {
+                    (self.column <= column).then(|| self.builder.close())?.ok()?;
+                    (column, after) = outer.pop()?;
+                }
+            }
+            match after {
+                After::Marker => return Some(()),
+                After::Dash => self.at += 1,
+                After::Key => self.key::<false>()?,
+            }
+        }
+    }
+
+    /// Reads the node after an indicator of the block container in column `parent`. Another block
+    /// container is only opened, and returned.
+    #[inline]
+    fn block_node(&mut self, parent: isize, after: After) -> Option<Option<Block>> {
         self.skip_spaces();
         let mut may_open_block = after == After::Dash;
         // Properties on an earlier line are a block container's; on its first line they are a key's.
         let mut above = Properties::default();
         let (start, beside) = loop {
             let (start, properties) = (self.at, self.properties()?);
-            if !matches!(self.peek(0), b'\n' | b'#' | 0) {
+            if !matches!(self.peek(0), b'\n' | 0) {
                 break (start, properties);
             }
             above = above.or(properties)?;
@@ -238,89 +268,83 @@ impl<'a> Scanner<'a> {
             let dash_under_key =
                 after == After::Key && self.column == parent && self.at_indicator(b'-');
             if self.column <= parent && !dash_under_key {
-                self.builder.scalar(above, Form::Plain, "");
-                return Some(());
+                return self.builder.scalar(above, Form::Plain, "").ok().map(|()| None);
             }
             may_open_block = true;
         };
         let column = (start - self.line_start) as isize;
         match self.peek(0) {
             b'-' if may_open_block && beside.is_empty() && is_blank(self.peek(1)) => {
-                self.block_sequence(above, column)
+                self.builder.open(above, Kind::Sequence, Style::Block).ok()?;
+                return Some(Some((column, After::Dash)));
             }
-            b'[' | b'{' => self.flow_container(above.or(beside)?).and_then(|()| self.next_line()),
-            b'|' if parent != OUTSIDE => self.literal(above.or(beside)?, parent),
+            b'[' | b'{' => {
+                self.flow_container(above.or(beside)?).and_then(|()| self.next_line())?
+            }
+            b'|' if parent != OUTSIDE => self.literal(above.or(beside)?, parent)?,
             _ => {
                 let token = self.token::<false>()?;
                 if may_open_block && self.at_indicator(b':') && start >= self.line_start {
                     self.at = start;
-                    return self.block_mapping(above, column);
+                    self.builder.open(above, Kind::Mapping, Style::Block).ok()?;
+                    return Some(Some((column, After::Key)));
                 }
-                self.block_scalar(above.or(beside)?, token, parent)
+                self.block_scalar(above.or(beside)?, token, parent)?
             }
         }
-    }
-
-    fn block_sequence(&mut self, properties: Properties<'_>, column: isize) -> Option<()> {
-        self.builder.open(properties, Kind::Sequence, Style::Block).ok()?;
-        loop {
-            self.at += 1;
-            self.block_node(column, After::Dash)?;
-            if self.column != column || !self.at_indicator(b'-') {
-                self.builder.close();
-                return (self.column <= column).then_some(());
-            }
-        }
-    }
-
-    fn block_mapping(&mut self, properties: Properties<'_>, column: isize) -> Option<()> {
-        self.builder.open(properties, Kind::Mapping, Style::Block).ok()?;
-        loop {
-            self.key::<false>()?;
-            self.block_node(column, After::Key)?;
-            if self.column != column {
-                self.builder.close();
-                return (self.column < column).then_some(());
-            }
-        }
+        Some(None)
     }
 
     /// Goes over blanks inside a flow container.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn skip_flow_blanks(&mut self) -> Option<()> {
         self.skip_spaces();
         (self.peek(0) != b'\n' || self.skip_breaks() > 0 && self.column != OUTSIDE).then_some(())
     }
 
+    /// Opens the container whose bracket stands here, and says whether it is a mapping.
+    #[inline]
+    fn open_flow(&mut self, properties: Properties<'_>) -> Option<bool> {
+        let kind = if self.peek(0) == b'[' { Kind::Sequence } else { Kind::Mapping };
+        self.builder.open(properties, kind, Style::Flow).ok().map(|()| kind == Kind::Mapping)
+    }
+
+    /// Reads a flow container and all that it holds.
     fn flow_container(&mut self, properties: Properties<'_>) -> Option<()> {
-        let (kind, closer) =
-            if self.peek(0) == b'[' { (Kind::Sequence, b']') } else { (Kind::Mapping, b'}') };
-        self.builder.open(properties, kind, Style::Flow).ok()?;
+        let closer = |in_mapping| if in_mapping { b'}' } else { b']' };
+        let (mut in_mapping, mut depth) = (self.open_flow(properties)?, 1);
         loop {
+            // Here stands an opening bracket or a comma.
             self.at += 1;
             self.skip_flow_blanks()?;
-            if self.peek(0) == closer {
-                break;
-            }
-            if kind == Kind::Mapping {
-                self.key::<true>()?;
+            if self.peek(0) != closer(in_mapping) {
+                if in_mapping {
+                    self.key::<true>()?;
+                    self.skip_flow_blanks()?;
+                }
+                let properties = self.properties()?;
+                self.skip_flow_blanks()?;
+                match self.peek(0) {
+                    b'[' | b'{' => {
+                        (in_mapping, depth) = (self.open_flow(properties)?, depth + 1);
+                        continue;
+                    }
+                    b',' | b'}' if in_mapping => {
+                        self.builder.scalar(properties, Form::Plain, "").ok()?
+                    }
+                    _ => self.flow_scalar(properties)?,
+                }
                 self.skip_flow_blanks()?;
             }
-            let properties = self.properties()?;
-            self.skip_flow_blanks()?;
-            match self.peek(0) {
-                b'[' | b'{' => self.flow_container(properties)?,
-                b',' | b'}' if kind == Kind::Mapping => {
-                    self.builder.scalar(properties, Form::Plain, "")
+            while self.peek(0) != b',' {
+                (self.peek(0) == closer(in_mapping)).then(|| self.builder.close())?.ok()?;
+                self.at += 1;
+                (in_mapping, depth) = (self.builder.container().1, depth - 1);
+                if depth == 0 {
+                    return Some(());
                 }
-                _ => self.flow_scalar(properties)?,
-            }
-            self.skip_flow_blanks()?;
-            if self.peek(0) != b',' {
-                break;
+                self.skip_flow_blanks()?;
             }
         }
-        self.builder.close();
-        (self.peek(0) == closer).then(|| self.at += 1)
     }
 }

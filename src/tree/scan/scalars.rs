@@ -1,6 +1,4 @@
 //! The fast parser's scalars: plain, quoted and literal.
-//!
-//! Inlining is forced only in optimised builds; in others it would bloat the recursive frames.
 
 use std::iter;
 
@@ -47,7 +45,7 @@ fn is(byte: u8, class: u8) -> bool {
 
 impl<'a> Scanner<'a> {
     /// Reads a token and the spaces after it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn token<const FLOW: bool>(&mut self) -> Option<Token<'a>> {
         let first = self.peek(0);
         let may_start = first == b'-' || !FLOW && matches!(first, b'?' | b':');
@@ -69,7 +67,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads as much of a plain scalar as is on this line.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn plain_line<const FLOW: bool>(&mut self) -> Option<&'a str> {
         let start = self.at;
         loop {
@@ -87,11 +85,11 @@ impl<'a> Scanner<'a> {
         Some(self.text[start..self.at].trim_ascii_end())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn add(&mut self, properties: Properties<'_>, token: Token<'_>) -> Option<()> {
         let text = token.text.unwrap_or(&self.scratch);
         match token.form {
-            Some(form) => self.builder.scalar(properties, form, text),
+            Some(form) => self.builder.scalar(properties, form, text).ok()?,
             None if properties.is_empty() => self.builder.alias(text).ok()?,
             None => return None,
         }
@@ -99,7 +97,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a key and its colon.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn key<const FLOW: bool>(&mut self) -> Option<()> {
         let start = self.at;
         let (properties, token) = (self.properties()?, self.token::<FLOW>()?);
@@ -109,7 +107,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Finishes a scalar in the block container in column `parent`, and goes to the next line.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn block_scalar(
         &mut self,
         properties: Properties<'_>,
@@ -119,9 +117,7 @@ impl<'a> Scanner<'a> {
         while token.form == Some(Form::Plain) && self.peek(0) == b'\n' {
             let breaks = self.skip_breaks();
             if self.column <= parent || self.peek(0) == b'#' {
-                self.add(properties, token)?;
-                self.skip_comments();
-                return Some(());
+                return self.add(properties, token).filter(|()| self.peek(0) != b'#');
             }
             self.continue_plain::<false>(&mut token, breaks)?;
         }
@@ -129,7 +125,7 @@ impl<'a> Scanner<'a> {
         self.next_line()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn flow_scalar(&mut self, properties: Properties<'_>) -> Option<()> {
         let mut token = self.token::<true>()?;
         while token.form == Some(Form::Plain) && self.peek(0) == b'\n' {
@@ -252,7 +248,7 @@ impl<'a> Scanner<'a> {
             self.eat("\n").then_some(())?;
         }
         let end = self.scratch.trim_end_matches('\n').len() + usize::from(!strip);
-        self.builder.scalar(properties, Form::Lines, &self.scratch[..end]);
+        self.builder.scalar(properties, Form::Lines, &self.scratch[..end]).ok()?;
         self.next_line()
     }
 }

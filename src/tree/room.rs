@@ -1,0 +1,71 @@
+//! Asking for memory before it is needed, so that a lack of it is an error and not an abort.
+
+use std::hint::black_box;
+
+use super::{Body, NodeId, Tree};
+use crate::{Error, ErrorKind, Result};
+
+/// What a walk through a tree, or an index of its keys, takes for each node.
+const WORK_PER_NODE: usize = 24;
+/// What a copy takes for each node while it is made.
+const WORK_PER_COPY: usize = 96;
+
+#[cold]
+pub(crate) fn no_room<E>(_: E) -> Error {
+    ErrorKind::OutOfMemory.because("out of memory for the tree")
+}
+
+/// Checks that `bytes` could be had now, for allocations that have no way to fail.
+pub(super) fn probe(bytes: usize) -> Result<()> {
+    // A process that lacks so little could not even word the error.
+    if bytes < 1 << 16 {
+        return Ok(());
+    }
+    let mut spare = Vec::<u8>::new();
+    spare.try_reserve_exact(bytes).map_err(no_room)?;
+    black_box(spare);
+    Ok(())
+}
+
+impl Tree {
+    /// Makes room for `nodes` more nodes, whose texts and tags have `bytes` in all.
+    #[inline]
+    pub(crate) fn reserve(&mut self, nodes: usize, bytes: usize) -> Result<()> {
+        self.nodes.try_reserve(nodes).map_err(no_room)?;
+        self.texts.reserve(bytes + nodes)
+    }
+
+    /// Makes room for `count` more items or entries in `container`, with keys of `bytes` in all.
+    #[inline]
+    pub(crate) fn reserve_in(
+        &mut self,
+        container: NodeId,
+        count: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        match self.node(container).body {
+            Body::Sequence(run) => self.items.reserve(run.growth(count))?,
+            Body::Mapping(run, _) => self.entries.reserve(run.growth(count))?,
+            Body::Scalar(..) => {}
+        }
+        self.reserve(count, bytes)
+    }
+
+    /// Makes room for a copy of `node`, which is in `from` or else in this tree.
+    pub(crate) fn reserve_copy(&mut self, from: Option<&Tree>, node: NodeId) -> Result<()> {
+        let (source, mut count, mut bytes) = (from.unwrap_or(self), 0, 0);
+        source.visit(node, |_, node, first| {
+            count += 1;
+            bytes += source.text(node).filter(|_| first && from.is_some()).map_or(0, str::len);
+        });
+        self.items.reserve(count)?;
+        self.entries.reserve(count / 2)?;
+        self.reserve(count, bytes)?;
+        probe(count * WORK_PER_COPY)
+    }
+
+    /// Checks that there is room to walk and search the tree, which are calls that cannot fail.
+    pub(crate) fn check_room_to_work(&self) -> Result<()> {
+        probe(self.nodes.len() * WORK_PER_NODE)
+    }
+}
