@@ -166,6 +166,21 @@ typedef struct {
     size_t size;
 } asdfx_member_t;
 
+/// Bytes of a file that the library asks an `asdfx_read_t` for.
+typedef struct {
+    /// Where they start in the file.
+    uint64_t offset;
+    /// How many they are.
+    size_t size;
+    /// Where they go.
+    void *buffer;
+} asdfx_range_t;
+
+/// Fills the buffers of all `count` ranges, which lie in the file, in order and apart. Returns 0,
+/// or an `errno` value. Several threads may call it at once, the library's own among them. It must
+/// not call the library on the same file.
+typedef int (*asdfx_read_t)(void *userdata, const asdfx_range_t *ranges, size_t count);
+
 /// The indices `start`, `start + step` and so on along one axis.
 typedef struct {
     /// The first index.
@@ -516,6 +531,36 @@ asdf_ndarray_err_t asdfx_ndarray_write_records(asdf_ndarray_t *ndarray,
                                                size_t member_count,
                                                size_t struct_size,
                                                const void *src);
+
+/// Opens the file at an `http://`, `https://` or `s3://` URL, read-only. Every call that reads
+/// works on it, and fetches what it needs. `config` may be NULL and is copied.
+///
+/// The caller closes the result with `asdf_close`. On failure it is NULL, and `asdf_error(NULL)`
+/// says why. The `errno` is `ENOENT` for status 404, `EACCES` for 401 and 403, and `ETIMEDOUT`
+/// for a server that stays silent.
+ASDF_EXPORT asdf_file_t *asdfx_open_url(const char *url, asdf_config_t *config);
+
+/// Opens a file of `size` bytes that `read` supplies, read-only. `read` is given `userdata`, and
+/// is called whenever bytes are needed, until `asdf_close`. The bytes must not change. Such a file
+/// has no folder, and so no external blocks. `config` may be NULL and is copied.
+///
+/// The caller closes the result with `asdf_close`. On failure it is NULL.
+ASDF_EXPORT
+asdf_file_t *asdfx_open_reader(asdfx_read_t read,
+                               void *userdata,
+                               uint64_t size,
+                               asdf_config_t *config);
+
+/// A text that differs between versions of a file from `asdfx_open_url`: its size, and its ETag or
+/// time. With it, processes can check that they have opened the same one. NULL for any other file.
+///
+/// The caller frees the result with `asdf_free`.
+ASDF_EXPORT char *asdfx_url_version(asdf_file_t *file);
+
+/// `url` without its user, password and query, for a message or a log. NULL on failure.
+///
+/// The caller frees the result with `asdf_free`.
+ASDF_EXPORT char *asdfx_url_without_secrets(const char *url);
 
 /// Sets `path` to a streamed array with no rows. `row` gives the type, shape and byte order of
 /// each row, and stays the caller's; with no axes, a row is one element. Write the file, and then

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
+from ._inputs import Openable
 from ._library import CData, StrPath
 from ._source import Source
 from ._tree import ABSENT, Tree
@@ -10,8 +11,11 @@ from ._write import save
 from .cube import Cube
 
 
-def open(path: StrPath) -> "File":
-    """Opens an ASDF file. Changes stay in memory until `File.save`."""
+def open(path: Openable) -> "File":
+    """Opens an ASDF file. Changes stay in memory until `File.save`.
+
+    It may be a path, an `http://`, `https://` or `s3://` URL, bytes, or a binary file object.
+    """
     return File(path)
 
 
@@ -20,7 +24,7 @@ class File(MutableMapping[Any, Any]):
 
     _source: Source | None = None
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: Openable) -> None:
         self._source = Source(path)
         self.path = self._source.path
         self._tree: Tree | None = Tree(self._source)
@@ -89,6 +93,8 @@ class File(MutableMapping[Any, Any]):
 
         What was not changed stays as it is stored. `compression` is as for `libasdf.write`.
         """
+        if path is None and not self._open_source().is_local:
+            raise ValueError(f"{self.path}: the file is not on a disk, so save() needs a path")
         save(self.path if path is None else path, self.tree, compression, self._open_source())
 
     def convert(self, path: str = "") -> Any:

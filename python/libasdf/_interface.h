@@ -1053,6 +1053,12 @@ typedef struct {
     size_t size;
 } asdfx_member_t;
 typedef struct {
+    uint64_t offset;
+    size_t size;
+    void *buffer;
+} asdfx_range_t;
+typedef int (*asdfx_read_t)(void *userdata, const asdfx_range_t *ranges, size_t count);
+typedef struct {
     uint64_t start;
     uint64_t count;
     int64_t step;
@@ -1188,6 +1194,13 @@ asdf_ndarray_err_t asdfx_ndarray_write_records(asdf_ndarray_t *ndarray,
                                                size_t member_count,
                                                size_t struct_size,
                                                const void *src);
+asdf_file_t *asdfx_open_url(const char *url, asdf_config_t *config);
+asdf_file_t *asdfx_open_reader(asdfx_read_t read,
+                               void *userdata,
+                               uint64_t size,
+                               asdf_config_t *config);
+char *asdfx_url_version(asdf_file_t *file);
+char *asdfx_url_without_secrets(const char *url);
 asdf_value_err_t asdfx_set_streamed(asdf_file_t *file,
                                     const char *path,
                                     asdf_ndarray_t *row);

@@ -3,6 +3,7 @@
 import os
 import struct
 import threading
+from errno import ECANCELED
 from functools import cache
 from typing import Any, NoReturn, TypeAlias
 
@@ -23,6 +24,9 @@ ITEM = struct.Struct("iIQqdd")
 CONFIG = ffi.new("asdf_config_t *", {"log": {"level": lib.ASDF_LOG_NONE}})
 CONFIG.emitter.flags = lib.ASDF_EMITTER_OPT_EMIT_EMPTY | lib.ASDF_EMITTER_OPT_EMIT_EMPTY_TREE
 
+# What a file object raised, by the file's name, from when its read is cancelled until `fail`.
+RAISED_IN_CALLBACKS: dict[str, BaseException] = {}
+
 
 class Error(ValueError):
     """A file is damaged, is not ASDF, or cannot hold what it was given."""
@@ -34,6 +38,8 @@ def fail(filename: StrPath | None) -> NoReturn:
     message = ffi.string(lib.asdfx_last_error(code, errno)).decode()
     name = "" if filename is None else os.fsdecode(filename)
     message = message.removeprefix(f"{name}: ")
+    if errno[0] == ECANCELED and (raised := RAISED_IN_CALLBACKS.pop(name, None)):
+        raise raised
     if code[0] == lib.ASDF_ERR_SYSTEM:
         raise OSError(errno[0], message, name or None)
     kind = MemoryError if code[0] == lib.ASDF_ERR_OUT_OF_MEMORY else Error

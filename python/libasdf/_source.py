@@ -1,10 +1,9 @@
 """An open `asdf_file_t`, shared by a file and its arrays."""
 
-import os
-import stat
 from typing import Any
 
-from ._library import CONFIG, CData, Error, StrPath, fail, ffi, lib
+from ._inputs import Input, Openable, Path, input_of
+from ._library import CData, Error, fail, lib
 
 
 class Source:
@@ -13,30 +12,30 @@ class Source:
     A pickled one opens the file again when it is first used, unless that has changed.
     """
 
-    __slots__ = ("_pointer", "is_released", "is_regular", "path", "stamp")
+    __slots__ = ("_pointer", "input", "is_released", "path", "stamp")
 
-    def __init__(self, path: StrPath) -> None:
-        # Not `abspath`, whose `..` would not follow links.
-        name = os.fsdecode(path)
-        self.path = name if name.startswith("/") else os.path.join(os.getcwd(), name)
-        status = os.stat(path)
-        self.stamp = _stamp(status)
-        self.is_regular = stat.S_ISREG(status.st_mode)
-        self._pointer: CData = self._open()
+    def __init__(self, given: Openable) -> None:
+        self.input: Input = input_of(given)
+        # Unless `is_local`, this is only a name for messages.
+        self.path = self.input.name
+        self._pointer, self.stamp = self._open()
         # Once its `File` is closed, the user may think the file free to be overwritten.
         self.is_released = False
 
-    def _open(self) -> CData:
-        file = lib.asdf_open_file_ex(os.fsencode(self.path), b"r", CONFIG) or fail(self.path)
-        file = ffi.gc(file, lib.asdf_close)
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.input, Path)
+
+    def _open(self) -> tuple[CData, object]:
+        file = self.input.open()
         lib.asdf_value_destroy(lib.asdf_get_value(file, b"") or fail(self.path))
-        return file
+        return file, self.input.stamp(file)
 
     @property
     def pointer(self) -> CData:
         if self._pointer is None:
-            file = self._open()
-            if _stamp(os.stat(self.path)) != self.stamp:
+            file, stamp = self._open()
+            if stamp != self.stamp:
                 raise Error(f"{self.path}: the file has changed since its array was taken")
             self._pointer = file
         return self._pointer
@@ -45,15 +44,9 @@ class Source:
         if lib.asdfx_check_unchanged(self.pointer):
             fail(self.path)
 
-    def __getstate__(self) -> tuple[str, tuple[int, ...]]:
-        if not self.is_regular:
-            raise TypeError(f"{self.path} is not a regular file, so it cannot be opened again")
-        return self.path, self.stamp
+    def __getstate__(self) -> tuple[Input, object]:
+        return self.input, self.stamp
 
     def __setstate__(self, state: Any) -> None:
-        self.path, self.stamp = state
-        self.is_regular, self.is_released, self._pointer = True, True, None
-
-
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+        self.input, self.stamp = state
+        self.path, self.is_released, self._pointer = self.input.name, True, None

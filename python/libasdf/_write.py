@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from ._draft import Draft
+from ._inputs import Url, is_url
 from ._library import StrPath, c_string, fail, interruptibly, lib
 from ._source import Source
 
@@ -20,6 +21,8 @@ def write(path: StrPath, tree: Mapping[Any, Any], compression: str | None = "inp
 
 
 def save(path: StrPath, tree: Any, compression: str | None, source: Source | None = None) -> None:
+    if is_url(path):
+        raise ValueError(f"{Url(path).name}: a URL cannot be written to")
     filename = c_string(os.fsencode(path))
     with closing(Draft(path, tree, compression, source)) as draft:
         if draft.flat.pending:

@@ -81,6 +81,12 @@ impl Source {
         Ok(Store::new(Medium::Fetched(Fetched::new(Box::new(reader))?)).into())
     }
 
+    /// As [`Source::from_reader`], for a reader whose owner wants it back as lent bytes are.
+    pub(crate) fn from_lent_reader(reader: impl RangeReader + 'static) -> Result<Self> {
+        let medium = Medium::Fetched(Fetched::new(Box::new(reader))?);
+        Ok(Store { tenure: Tenure::Lent, ..Store::new(medium) }.into())
+    }
+
     /// What `write` puts into a temporary file in `folder`, mapped.
     pub(crate) fn spooled(
         folder: &Path,

@@ -12,6 +12,7 @@ mod masks;
 mod memory;
 mod pieces;
 mod records;
+mod remote;
 mod stream;
 mod unflatten;
 mod views;
