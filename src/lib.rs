@@ -39,6 +39,7 @@ pub mod storage;
 pub mod sys;
 pub mod tree;
 pub mod version;
+pub mod wcs;
 
 pub use codec::Codec;
 pub use error::{Error, ErrorKind, Result};

@@ -67,7 +67,7 @@ impl Warnings {
 }
 
 /// The node as a real number.
-fn real(tree: &Tree, node: NodeId) -> Result<f64> {
+pub(crate) fn real(tree: &Tree, node: NodeId) -> Result<f64> {
     match tree.scalar(node) {
         Some(Scalar::Int(value)) => Ok(value as f64),
         Some(Scalar::Float(value)) => Ok(value),
