@@ -26,7 +26,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let index = !streams::is_standard(&self.file) && self.file.is_file();
+        let is_file = !streams::is_standard(&self.file) && self.file.is_file();
+        let index = is_file || streams::url(&self.file).is_some();
         let options = Options { index, yaml: !self.no_yaml, tree_text: self.cap_tree };
         let events = Events::new(&streams::source(&self.file)?, options);
         streams::print(|out| {

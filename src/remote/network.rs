@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{mem, process};
 
-use arc_swap::ArcSwapOption;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ProxyProtocol};
 use url::Url;
 
+use crate::sys::without_fork;
 use crate::{ErrorKind, Result};
 
 /// Gives the value of an environment variable, unless it is unset or empty.
@@ -34,17 +34,12 @@ pub(super) struct Network {
 }
 
 /// Requests that agree in this may share connections.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Route {
     is_secure: bool,
     proxy: Option<Proxy>,
     timeout: Duration,
     trust: [Option<String>; 2],
-}
-
-struct Pool {
-    process: u32,
-    agents: Mutex<Vec<(Route, Agent)>>,
 }
 
 impl Network {
@@ -96,31 +91,33 @@ impl Network {
             timeout: self.timeout,
             trust: self.trust.clone(),
         };
-        let pool = Pool::of_this_process();
-        let mut agents = pool.agents.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, agent)) = agents.iter().find(|(known, _)| *known == route) {
-            return Ok(agent.clone());
+        let find = |agents: &[(Route, Agent)]| {
+            agents.iter().find(|(known, _)| *known == route).map(|(_, agent)| agent.clone())
+        };
+        if let Some(agent) = with_agents(|agents| find(agents)) {
+            return Ok(agent);
         }
-        let agent = route.agent();
-        agents.push((route, agent.clone()));
-        Ok(agent)
+        let made = (route.clone(), route.agent());
+        Ok(with_agents(|agents| {
+            find(agents).unwrap_or_else(|| {
+                agents.push(made.clone());
+                made.1
+            })
+        }))
     }
 }
 
-impl Pool {
-    fn of_this_process() -> Arc<Self> {
-        static POOL: ArcSwapOption<Pool> = ArcSwapOption::const_empty();
-        loop {
-            let known = POOL.load_full();
-            if let Some(pool) = known.as_ref().filter(|pool| pool.process == process::id()) {
-                return pool.clone();
-            }
-            let fresh = Self { process: process::id(), agents: Mutex::default() };
-            POOL.compare_and_swap(&known, Some(Arc::new(fresh)));
+/// Lends the agents that this process has made.
+fn with_agents<T>(work: impl FnOnce(&mut Vec<(Route, Agent)>) -> T) -> T {
+    static AGENTS: Mutex<(u32, Vec<(Route, Agent)>)> = Mutex::new((0, Vec::new()));
+    without_fork(|| {
+        let (owner, agents) = &mut *AGENTS.lock().unwrap_or_else(PoisonError::into_inner);
+        if mem::replace(owner, process::id()) != *owner {
             // The parent's: its sockets are still in use there, and its locks may be held for ever.
-            mem::forget(known);
+            mem::forget(mem::take(agents));
         }
-    }
+        work(agents)
+    })
 }
 
 impl Route {
