@@ -562,6 +562,33 @@ ASDF_EXPORT char *asdfx_url_version(asdf_file_t *file);
 /// The caller frees the result with `asdf_free`.
 ASDF_EXPORT char *asdfx_url_without_secrets(const char *url);
 
+/// The most bytes of decompressed and downloaded data that the process keeps for later reads. At
+/// first it is the number in `ASDF_CACHE_BYTES`, or else 256 MiB.
+ASDF_EXPORT uint64_t asdfx_cache_limit(void);
+
+/// Changes that limit, and drops what is over it.
+ASDF_EXPORT void asdfx_cache_limit_set(uint64_t bytes);
+
+/// The bytes that the cache holds now.
+ASDF_EXPORT uint64_t asdfx_cache_size(void);
+
+/// Has the first read of each of the file's blocks check its checksum; if that is wrong, every
+/// read of the block fails. Call it before getting any array or block. Returns 0 or -1.
+ASDF_EXPORT int asdfx_verify_reads(asdf_file_t *file);
+
+/// Whether `asdfx_ndarray_bytes` can lend the blocks of the array and its mask at no cost. With
+/// `may_decompress`, it first makes that so if they fit in half of the cache, which then counts them.
+ASDF_EXPORT
+bool asdfx_ndarray_is_at_hand(asdf_ndarray_t *ndarray,
+                              bool may_decompress);
+
+/// Lets this thread read the lent bytes of the array and its mask without crashing if their file
+/// is cut short, until `asdfx_access_end`. A thread has one such access at a time.
+ASDF_EXPORT void asdfx_access_begin(asdf_ndarray_t *ndarray);
+
+/// Ends that access. Returns 0, or -1 if what was read is void: the file has changed or failed.
+ASDF_EXPORT int asdfx_access_end(asdf_ndarray_t *ndarray);
+
 /// Sets `path` to a streamed array with no rows. `row` gives the type, shape and byte order of
 /// each row, and stays the caller's; with no axes, a row is one element. Write the file, and then
 /// add rows through `asdfx_stream_open`. A file has one such array, which is not compressed.

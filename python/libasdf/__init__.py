@@ -5,6 +5,7 @@ the modules `libasdf.ctypes` and `libasdf.numba` are there for compiled code.
 """
 
 from ._array import Array
+from ._cache import cache_limit, set_cache_limit
 from ._file import File, open
 from ._library import Error, ffi, lib
 from ._tagged import TaggedDict, TaggedList, TaggedStr
@@ -21,8 +22,10 @@ __all__ = [
     "TaggedDict",
     "TaggedList",
     "TaggedStr",
+    "cache_limit",
     "ffi",
     "lib",
     "open",
+    "set_cache_limit",
     "write",
 ]

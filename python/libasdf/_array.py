@@ -10,8 +10,8 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ._dtype import CODES, DType, repacked
-from ._library import CData, lib
-from ._reading import NDArray, Reading, handle_of
+from ._library import CData, fail, lib
+from ._reading import NDArray, Reading, begin_access, bounded, end_access, handle_of
 from ._source import Source
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Array(NDArrayOperatorsMixin):
         # Small parts are cut by numpy, from a view of the whole, once that is worth having.
         self._view: Any = None
         self._flags: Any = None
+        self._address: Any = None
         self._slices_read = 0
 
     @cached_property
@@ -108,41 +109,53 @@ class Array(NDArrayOperatorsMixin):
         return {}
 
     def __getitem__(self, key: Any) -> Any:
-        if self._source.is_released:
-            self._source.check_unchanged()
         view = self._view
         if view is None:
-            return self._first_reads(key)
-        part = view[key]
-        if isinstance(part, np.ndarray):
-            if part.nbytes < LARGE:
-                part = part.astype(part.dtype.newbyteorder("="), "C")
-            elif (selected := self._reading.select(key)) is not None:
-                return selected
-            else:
-                part = part.astype(part.dtype.newbyteorder("="), copy=not part.flags.writeable)
-        elif isinstance(part, np.void):
-            part = np.asarray(part).astype(part.dtype.newbyteorder("="))[()]
-        if self._flags is None:
-            return part
+            return self._without_view(key)
+        address = self._address
+        try:
+            begin_access(address)
+            part = view[key]
+            if type(part) is np.ndarray:
+                if part.nbytes < LARGE:
+                    part = part.astype(self.dtype if self._is_simple else _native(part), "C")
+                elif (selected := self._reading.select(key)) is not None:
+                    return selected
+                else:
+                    part = part.astype(_native(part), copy=not part.flags.writeable)
+            elif type(part) is np.void:
+                part = np.asarray(part).astype(_native(part))[()]
+            return part if self._flags is None else self._with_flags(part, key)
+        finally:
+            if end_access(address):
+                fail(self._reading.filename)
+
+    @cached_property
+    def _is_simple(self) -> bool:
+        """Whether every part has the array's own type."""
+        return not self.dtype.names
+
+    def _with_flags(self, part: Any, key: Any) -> Any:
         flags = self._flags[key]
         if isinstance(flags, np.bool_):
             return np.ma.masked if flags else part
         masked = np.ma.MaskedArray(part, np.array(flags))
         return masked if isinstance(flags, np.ndarray) else masked[()]
 
-    def _first_reads(self, key: Any) -> Any:
+    def _without_view(self, key: Any) -> Any:
         """Reads only what `key` needs, until that has cost as much as a view of the whole would."""
         reading = self._reading
-        block = reading.block(False)
         self._slices_read += 1
-        is_costly = block is None or lib.asdfx_ndarray_has_value_mask(reading.pointer)
-        if is_costly and self._slices_read * BYTES_PER_SLICE < self.nbytes:
-            selected = reading.select(key)
-            if selected is not None:
-                return selected
-        self._whole_view()
-        return self[key]
+        is_due = self._slices_read * BYTES_PER_SLICE >= self.nbytes
+        is_wanted = is_due or not lib.asdfx_ndarray_has_value_mask(reading.pointer)
+        if is_wanted and self._has_view(is_due):
+            return self[key]
+        if (selected := reading.select(key)) is not None:
+            return selected
+        box, within = bounded(self.shape, key)
+        part = reading.select(box)[within]
+        is_view = isinstance(part, np.ndarray) and part.base is not None
+        return part.copy() if is_view else part
 
     def read(self, dtype: "DTypeLike | None" = None, aligned: bool = False) -> Any:
         """All elements, as `dtype` if one is given. Values that do not fit raise OverflowError.
@@ -151,19 +164,19 @@ class Array(NDArrayOperatorsMixin):
         """
         if dtype is None and not (aligned and self.dtype.names):
             return self[...]
-        if self._source.is_released:
-            self._source.check_unchanged()
         wanted = self._aligned_dtype if dtype is None else np.dtype(dtype)
         if aligned and dtype is not None:
             wanted = repacked(wanted, True)
-        if self.nbytes < BYTES_PER_SLICE and (dtype is None or np.can_cast(self.dtype, wanted)):
-            view = self._whole_view()
-            if not wanted.names:
-                return view.astype(wanted, "C")
-            if not self.masked:
-                out = np.zeros(self.shape, wanted)
-                out[...] = view
-                return out
+        is_small = self.nbytes < BYTES_PER_SLICE and not self.masked
+        if is_small and (dtype is None or np.can_cast(self.dtype, wanted)) and self._has_view(True):
+            out = np.zeros(self.shape, wanted)
+            try:
+                begin_access(self._address)
+                out[...] = self._view
+            finally:
+                if end_access(self._address):
+                    fail(self._reading.filename)
+            return out
         if self.dtype.kind == "c" and wanted.kind in "iufb":
             raise TypeError(f"cannot read {self.dtype} as {wanted}")
         native = wanted.newbyteorder("=")
@@ -175,9 +188,16 @@ class Array(NDArrayOperatorsMixin):
     def _aligned_dtype(self) -> DType:
         return repacked(self.dtype, True)
 
+    def _has_view(self, may_decompress: bool) -> bool:
+        """Makes the view of the whole, unless that takes more memory than the cache allows."""
+        pointer = self._reading.pointer
+        if self._view is None and lib.asdfx_ndarray_is_at_hand(pointer, may_decompress):
+            self._whole_view()
+        return self._view is not None
+
     def _whole_view(self) -> Any:
         if self._view is None:
-            view = self._reading.lend()
+            view, self._address = self._reading.lend(), self._reading.address
             # In this order, as another thread may be indexing.
             self._flags, self._view = np.ma.getmask(view) if self.masked else None, np.asarray(view)
         return self._view if self._flags is None else np.ma.MaskedArray(self._view, self._flags)
@@ -225,6 +245,11 @@ class Array(NDArrayOperatorsMixin):
             return f"<libasdf.Array {self.shape} {self.dtype}{', masked' * self.masked}>"
         except (OSError, ValueError) as error:
             return f"<libasdf.Array that cannot be read: {error}>"
+
+
+def _native(part: Any) -> DType:
+    dtype: DType = part.dtype.newbyteorder("=")
+    return dtype
 
 
 def _after_reading(name: str) -> Any:

@@ -11,12 +11,13 @@ from ._write import save
 from .cube import Cube
 
 
-def open(path: Openable) -> "File":
+def open(path: Openable, *, verify: bool = False) -> "File":
     """Opens an ASDF file. Changes stay in memory until `File.save`.
 
     It may be a path, an `http://`, `https://` or `s3://` URL, bytes, or a binary file object.
+    With `verify`, an array whose block does not match its checksum cannot be read.
     """
-    return File(path)
+    return File(path, verify=verify)
 
 
 class File(MutableMapping[Any, Any]):
@@ -24,17 +25,15 @@ class File(MutableMapping[Any, Any]):
 
     _source: Source | None = None
 
-    def __init__(self, path: Openable) -> None:
-        self._source = Source(path)
+    def __init__(self, path: Openable, *, verify: bool = False) -> None:
+        self._source = Source(path, verify)
         self.path = self._source.path
         self._tree: Tree | None = Tree(self._source)
         self._settled = self._tree.settled
 
     def close(self) -> None:
         """Ends the use of the file. Values and arrays that were taken from it stay valid."""
-        source, self._source, self._tree, self._settled = self._source, None, None, {}
-        if source:
-            source.is_released = True
+        self._source, self._tree, self._settled = None, None, {}
 
     __del__ = close
 

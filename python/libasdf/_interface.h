@@ -1201,6 +1201,14 @@ asdf_file_t *asdfx_open_reader(asdfx_read_t read,
                                asdf_config_t *config);
 char *asdfx_url_version(asdf_file_t *file);
 char *asdfx_url_without_secrets(const char *url);
+uint64_t asdfx_cache_limit(void);
+void asdfx_cache_limit_set(uint64_t bytes);
+uint64_t asdfx_cache_size(void);
+int asdfx_verify_reads(asdf_file_t *file);
+bool asdfx_ndarray_is_at_hand(asdf_ndarray_t *ndarray,
+                              bool may_decompress);
+void asdfx_access_begin(asdf_ndarray_t *ndarray);
+int asdfx_access_end(asdf_ndarray_t *ndarray);
 asdf_value_err_t asdfx_set_streamed(asdf_file_t *file,
                                     const char *path,
                                     asdf_ndarray_t *row);

@@ -1,5 +1,6 @@
 """Reads an `asdf_ndarray_t` into numpy."""
 
+import ctypes
 import operator
 from typing import Any, TypeAlias
 
@@ -7,9 +8,14 @@ import numpy as np
 
 from . import _dtype
 from ._dtype import CODES, OWN_TYPE, DType
-from ._library import CData, fail, ffi, lib, new_array
+from ._library import PATH, CData, fail, ffi, lib, new_array
 
 NDArray: TypeAlias = np.ndarray[Any, Any]
+
+# These two surround every small read. Keeping the interpreter's lock halves their cost.
+_quick = ctypes.PyDLL(PATH)
+begin_access, end_access = _quick.asdfx_access_begin, _quick.asdfx_access_end
+begin_access.restype = None
 
 
 class Reading:
@@ -24,6 +30,11 @@ class Reading:
         self.stored_dtype = _dtype.from_c(pointer.datatype, pointer.byteorder)
         self.dtype = self.stored_dtype.newbyteorder("=")
         self.is_masked: bool = lib.asdfx_ndarray_has_mask(pointer)
+
+    @property
+    def address(self) -> Any:
+        """`pointer`, as `begin_access` and `end_access` take it."""
+        return ctypes.c_void_p.from_param(int(ffi.cast("uintptr_t", self.pointer)))
 
     def derive(self, make: Any, *arguments: Any) -> "Reading":
         return Reading(self.filename, make, self.pointer, *arguments)
@@ -131,6 +142,26 @@ def basic_index(shape: tuple[int, ...], key: Any) -> tuple[list[tuple[int, int, 
         at, skipped = parts.index(...), len(shape) - len(parts) + 1
         parts = (*parts[:at], *[slice(None)] * skipped, *parts[at + 1 :])
     return [_slice(part, length) for part, length in zip(parts, shape, strict=False)], selected
+
+
+def bounded(shape: tuple[int, ...], key: Any) -> tuple[Any, Any]:
+    """A box that holds all that the advanced index `key` takes, and the key within that box."""
+    parts = list(key) if isinstance(key, tuple) else [key]
+    box = []
+    for axis, (part, length) in enumerate(zip(parts, shape, strict=False)):
+        if isinstance(part, slice):
+            box.append(part)
+            parts[axis] = slice(None)
+            continue
+        indices = np.asarray(part)
+        if indices.dtype.kind not in "iu" or not indices.size:
+            break
+        if not -length <= int(indices.min()) <= int(indices.max()) < length:
+            raise IndexError(f"an index is out of bounds for axis {axis} with size {length}")
+        indices = indices.astype(np.intp) % length
+        box.append(slice(first := int(indices.min()), int(indices.max()) + 1))
+        parts[axis] = indices - first
+    return (*box, ...), tuple(parts) if box else key
 
 
 def _slice(part: Any, length: int) -> tuple[int, int, int]:

@@ -12,15 +12,14 @@ class Source:
     A pickled one opens the file again when it is first used, unless that has changed.
     """
 
-    __slots__ = ("_pointer", "input", "is_released", "path", "stamp")
+    __slots__ = ("_pointer", "input", "path", "stamp", "verify")
 
-    def __init__(self, given: Openable) -> None:
+    def __init__(self, given: Openable, verify: bool = False) -> None:
+        self.verify = verify
         self.input: Input = input_of(given)
         # Unless `is_local`, this is only a name for messages.
         self.path = self.input.name
         self._pointer, self.stamp = self._open()
-        # Once its `File` is closed, the user may think the file free to be overwritten.
-        self.is_released = False
 
     @property
     def is_local(self) -> bool:
@@ -28,6 +27,8 @@ class Source:
 
     def _open(self) -> tuple[CData, object]:
         file = self.input.open()
+        if self.verify and lib.asdfx_verify_reads(file):
+            fail(self.path)
         lib.asdf_value_destroy(lib.asdf_get_value(file, b"") or fail(self.path))
         return file, self.input.stamp(file)
 
@@ -44,9 +45,9 @@ class Source:
         if lib.asdfx_check_unchanged(self.pointer):
             fail(self.path)
 
-    def __getstate__(self) -> tuple[Input, object]:
-        return self.input, self.stamp
+    def __getstate__(self) -> tuple[Input, object, bool]:
+        return self.input, self.stamp, self.verify
 
     def __setstate__(self, state: Any) -> None:
-        self.input, self.stamp = state
-        self.path, self.is_released, self._pointer = self.input.name, True, None
+        self.input, self.stamp, self.verify = state
+        self.path, self._pointer = self.input.name, None

@@ -106,6 +106,11 @@ impl Decoded {
         self.parts.get()?.as_ref().ok().filter(|parts| parts.ends.len() == 1)?.shelf.get(0)
     }
 
+    /// Drops the cached parts, once all bytes are to be had elsewhere.
+    pub fn forget(&self) {
+        self.parts.get().into_iter().flatten().for_each(|parts| parts.shelf.clear());
+    }
+
     /// The usual size of a part; `None` if any range can be had on its own.
     pub fn part_size(&self, limits: &DecodeLimits) -> Result<Option<u64>> {
         Ok(match self.place(limits)? {

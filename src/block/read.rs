@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::decoded::Decoded;
 use super::{Block, DecodeLimits, Header};
 use crate::codec::Decoder;
-use crate::storage::{Bytes, Held, PAGE, Source, cache_limit, merge};
+use crate::storage::{Bytes, Charge, Held, PAGE, Source, cache_limit, merge};
 use crate::sys::{Lazy, in_temporary_file};
 use crate::{ErrorKind, Result, parallel};
 
@@ -19,6 +19,8 @@ pub(super) struct Reading {
     decoded: Option<Decoded>,
     /// All decoded bytes, once they have an address.
     whole: Lazy<Source>,
+    /// Its room in the cache, if nobody asked for it to be pinned.
+    charge: Lazy<Charge>,
     has_had_first_pass: AtomicBool,
 }
 
@@ -62,15 +64,28 @@ impl Block {
     pub fn data(&self) -> Result<&[u8]> {
         self.check()?;
         let pin = || {
-            let cached = self.decoded()?.and_then(Decoded::cached_whole);
-            if let Some(bytes) = cached {
-                return Ok(Source::from_bytes(bytes));
-            }
-            let mut buffer = self.limits().buffer(self.data_size()).map_err(|e| self.locate(e))?;
-            self.read_whole(buffer.as_mut()).map(|()| Bytes::from_owner(buffer).into())
+            let decoded = self.decoded()?;
+            let whole = decoded.and_then(Decoded::cached_whole).map(Ok).unwrap_or_else(|| {
+                let buffer = self.limits().buffer(self.data_size());
+                let mut buffer = buffer.map_err(|error| self.locate(error))?;
+                self.read_whole(buffer.as_mut()).map(|()| Bytes::from_owner(buffer))
+            })?;
+            decoded.inspect(|decoded| decoded.forget());
+            Ok::<_, crate::Error>(whole.into())
         };
         let whole = self.direct().map_or_else(|| self.reading()?.whole.get_or_make(pin), Ok)?;
         whole.guard(0, || whole.exposed().unwrap_or_default())
+    }
+
+    /// Makes the block [`Block::direct`] if the cache has room to hold it whole for as long as it
+    /// lives, and says whether it now is.
+    pub(crate) fn pin_if_room(&self) -> Result<bool> {
+        self.check()?;
+        let charge = || Charge::new(self.data_size()).ok_or(());
+        if self.direct().is_none() && self.reading()?.charge.get_or_make(charge).is_err() {
+            return Ok(false);
+        }
+        self.data().map(|_| true)
     }
 
     /// `block` if it is [`Block::direct`], and else its data in a temporary file of `folder`.
@@ -257,8 +272,8 @@ impl Block {
                 ))),
             };
             let decoded = decoded.map_err(|error| self.locate(error))?;
-            let (whole, has_had_first_pass) = Default::default();
-            Ok(Box::new(Reading { decoded, whole, has_had_first_pass }))
+            let (whole, charge, has_had_first_pass) = Default::default();
+            Ok(Box::new(Reading { decoded, whole, charge, has_had_first_pass }))
         };
         self.reading.settle(open).map(Box::as_ref)
     }

@@ -38,6 +38,9 @@ const BAD_USAGE: u8 = 64;
 struct Program {
     #[command(subcommand)]
     command: Command,
+    /// Refuse to read a block whose checksum is wrong
+    #[arg(long, global = true, display_order = 997)]
+    verify: bool,
 }
 
 #[derive(Subcommand)]
@@ -103,7 +106,10 @@ pub fn main() -> ExitCode {
         streams::print(|out| Ok(writeln!(out, "{usage}")?)).map(|()| ExitCode::SUCCESS)
     } else {
         match interface().try_get_matches().and_then(|given| Program::from_arg_matches(&given)) {
-            Ok(program) => program.command.run(),
+            Ok(program) => {
+                streams::verify_reads(program.verify);
+                program.command.run()
+            }
             Err(message) => {
                 let _ = message.print();
                 Ok(if message.use_stderr() { BAD_USAGE.into() } else { ExitCode::SUCCESS })

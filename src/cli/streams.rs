@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use asdf::file::{Replacement, Source, Turn};
 use asdf::storage::{FileSink, Sink};
@@ -17,6 +18,13 @@ use super::target::Target;
 
 /// A compressed block that decodes to more than this is held in a temporary file.
 const LARGEST_IN_MEMORY: u64 = 128 << 20;
+
+static VERIFIES: AtomicBool = AtomicBool::new(false);
+
+/// Chooses whether the files that are opened from now on check each block that is read.
+pub fn verify_reads(verifies: bool) {
+    VERIFIES.store(verifies, Relaxed);
+}
 
 /// Buffered standard output.
 pub type Out = BufWriter<fs::File>;
@@ -60,6 +68,7 @@ pub fn source(path: &Path) -> Result<Source> {
 pub fn open(path: &Path) -> Result<File> {
     let mut file = File::from_source(source(path)?);
     file.limits.max_memory = Some(LARGEST_IN_MEMORY);
+    file.limits.verifies = VERIFIES.load(Relaxed);
     file.framing().map_err(about(path))?;
     Ok(file)
 }

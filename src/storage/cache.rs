@@ -18,24 +18,55 @@ const OVERHEAD: u64 = 256;
 /// Slots are made this many at a time, since few parts of a large object may ever be read.
 const GROUP: usize = 1024;
 
-static LIMIT: AtomicU64 = AtomicU64::new(256 << 20);
+const UNSET: u64 = u64::MAX;
+
+static LIMIT: AtomicU64 = AtomicU64::new(UNSET);
 static USED: AtomicU64 = AtomicU64::new(0);
+/// How much of `USED` cannot be dropped.
+static CHARGED: AtomicU64 = AtomicU64::new(0);
 static QUEUE: Mutex<VecDeque<(Weak<Slots>, usize)>> = Mutex::new(VecDeque::new());
 
 /// The most bytes of decompressed and downloaded data that the process keeps for later reads.
+///
+/// At first it is the number in `ASDF_CACHE_BYTES`, or else 256 MiB.
 pub fn cache_limit() -> u64 {
+    if LIMIT.load(Relaxed) == UNSET {
+        let given = std::env::var("ASDF_CACHE_BYTES").ok().and_then(|it| it.trim().parse().ok());
+        let _ = LIMIT.compare_exchange(UNSET, given.unwrap_or(256 << 20), Relaxed, Relaxed);
+    }
     LIMIT.load(Relaxed)
 }
 
-/// Changes that limit, which is 256 MiB at first, and drops what is over it.
+/// Changes that limit, and drops what is over it.
 pub fn set_cache_limit(bytes: u64) {
-    LIMIT.store(bytes, Relaxed);
+    LIMIT.store(bytes.min(UNSET - 1), Relaxed);
     trim(None);
 }
 
 /// The bytes that the cache holds now.
 pub fn cache_size() -> u64 {
     USED.load(Relaxed)
+}
+
+/// Room in the cache for bytes that stay until this is dropped.
+pub(crate) struct Charge(u64);
+
+impl Charge {
+    /// `None` if such bytes would then fill over half of the cache.
+    pub fn new(size: u64) -> Option<Self> {
+        let add = |held: u64| held.checked_add(size).filter(|&all| all <= cache_limit() / 2);
+        CHARGED.fetch_update(Relaxed, Relaxed, add).ok()?;
+        USED.fetch_add(size, Relaxed);
+        trim(None);
+        Some(Self(size))
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        CHARGED.fetch_sub(self.0, Relaxed);
+        USED.fetch_sub(self.0, Relaxed);
+    }
 }
 
 struct Part {
@@ -116,6 +147,12 @@ impl Shelf {
         })
     }
 
+    /// Drops every part.
+    pub fn clear(&self) {
+        let slots = self.0.groups.iter().filter_map(Lazy::get).flatten();
+        slots.for_each(|slot| slot.part.store(None));
+    }
+
     pub fn put(&self, index: usize, bytes: Bytes) {
         USED.fetch_add(bytes.len() as u64 + OVERHEAD, Relaxed);
         let part = Arc::new(Part { bytes, is_used: true.into() });
@@ -128,7 +165,7 @@ impl Shelf {
 /// Lists a new part, and drops parts until the cache is within its limit.
 fn trim(mut new: Option<(Weak<Slots>, usize)>) {
     // Parts that are in use all the time get only so many rounds.
-    let mut rounds = None;
+    let (mut rounds, limit) = (None, cache_limit());
     loop {
         let oldest = without_fork(|| {
             let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -139,7 +176,7 @@ fn trim(mut new: Option<(Weak<Slots>, usize)>) {
             }
             queue.extend(new.take());
             rounds.get_or_insert(queue.len());
-            (cache_size() > cache_limit()).then(|| queue.pop_front()).flatten()
+            (cache_size() > limit).then(|| queue.pop_front()).flatten()
         });
         let Some((owner, index)) = oldest else { return };
         let slots = owner.upgrade();

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::ErrorKind::UnexpectedEof;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
@@ -68,7 +69,7 @@ pub(super) enum Route {
 
 /// A mapped file.
 pub(super) struct Mapped {
-    pub mapping: Mapping,
+    pub mapping: Arc<Mapping>,
     /// Where in the file the mapping starts.
     pub offset: u64,
     route: Route,
@@ -81,7 +82,7 @@ pub(super) struct Mapped {
 impl Mapped {
     /// Maps `file` from `offset` on, where it has at least 16 bytes.
     pub fn new(file: &fs::File, now: &fs::Metadata, offset: u64, route: Route) -> Result<Self> {
-        let mapping = Mapping::new(file, offset, (now.len() - offset) as usize)?;
+        let mapping = Mapping::new(file, offset, (now.len() - offset) as usize)?.into();
         let (stamp, asked) = (Stamp::of(file, now)?, sys::tick().into());
         Ok(Self { mapping, offset, route, stamp, asked, has_changed: false.into() })
     }
@@ -118,7 +119,7 @@ impl Mapped {
     /// Whether the last bytes are as they were. It reads the mapping.
     #[inline(always)]
     pub fn has_its_tail(&self) -> bool {
-        self.mapping.as_ref().last_chunk() == Some(&self.stamp.tail)
+        self.mapping.bytes().last_chunk() == Some(&self.stamp.tail)
     }
 
     /// The error for a read that found something amiss. Every later read fails too.

@@ -9,7 +9,7 @@ mod sink;
 mod source;
 
 pub use bytes::Bytes;
-pub(crate) use cache::Shelf;
+pub(crate) use cache::{Charge, Shelf};
 pub use cache::{cache_limit, cache_size, set_cache_limit};
 pub(crate) use held::{Held, merge};
 #[cfg(feature = "remote")]

@@ -68,7 +68,7 @@ impl Store {
     fn bytes(&self) -> Option<&[u8]> {
         match &self.medium {
             Medium::Memory(bytes) => Some(bytes),
-            Medium::Mapped(mapped) => Some(mapped.mapping.as_ref()),
+            Medium::Mapped(mapped) => Some(mapped.mapping.bytes()),
             Medium::Fetched(_) => None,
         }
     }
@@ -178,11 +178,18 @@ impl Source {
         })
     }
 
+    /// Begins a guard whose work is not ours to call. It lasts on this thread until the next call
+    /// of this, which may name no sources; [`Source::guard`] then says whether the work stands.
+    #[inline]
+    pub(crate) fn guard_until_told(sources: [Option<&Self>; 2]) {
+        sys::guard_until_told(sources.map(|source| Some(source?.mapped()?.mapping.clone())));
+    }
+
     /// As [`Source::guard`], for work on all of several sources.
     pub(crate) fn guard_all<T>(sources: &[&Self], work: impl FnOnce() -> T) -> Result<T> {
         sources.iter().try_for_each(|source| source.check_before())?;
         let mapped = || sources.iter().filter_map(|source| Some((source, source.mapped()?)));
-        let mut mappings: Vec<_> = mapped().map(|(_, mapped)| &mapped.mapping).collect();
+        let mut mappings: Vec<_> = mapped().map(|(_, mapped)| &*mapped.mapping).collect();
         mappings.dedup_by(|a, b| std::ptr::eq(*a, *b));
         sys::guarded(&mappings, || {
             let outcome = work();
@@ -210,7 +217,7 @@ impl Source {
             mapped.ask();
         }
         let stands = |(offset, witness): &(usize, Witness)| {
-            mapped.mapping.as_ref().get(*offset..).and_then(<[u8]>::first_chunk) == Some(witness)
+            mapped.mapping.bytes().get(*offset..).and_then(<[u8]>::first_chunk) == Some(witness)
         };
         let is_same = self.witness.as_ref().is_none_or(stands) & mapped.has_its_tail();
         // A fault in the lines above must be seen below.

@@ -1,12 +1,12 @@
 //! Survives the `SIGBUS` that reading a mapped file raises when it was cut short or its disk fails.
 //!
-//! The handler acts only on a thread that is inside [`guarded`], and only on the mappings named
-//! there: it puts a page of zeros in place and marks the mapping, so that the read ends and is
+//! The handler acts only on a thread that is inside [`guarded`] or [`guard_until_told`], and only
+//! on the mappings named there: it puts a page of zeros in place and marks the mapping, so that the read ends and is
 //! then reported. Every other signal goes to whoever had it before.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::{mem, ptr};
 
 use super::Mapping;
@@ -25,6 +25,18 @@ unsafe impl Sync for Guards {}
 
 thread_local! {
     static CURRENT: Cell<Guards> = const { Cell::new(Guards(ptr::null())) };
+    /// Keeps the handler from being the first to touch `LOOSE`, which has a destructor.
+    static HAS_LOOSE: Cell<bool> = const { Cell::new(false) };
+    static LOOSE: RefCell<Loose> = const { RefCell::new([None, None]) };
+}
+
+type Loose = [Option<Arc<Mapping>>; 2];
+
+/// Guards these mappings on this thread until the next call: for reads by another language.
+#[inline]
+pub fn guard_until_told(mappings: Loose) {
+    HAS_LOOSE.set(mappings.iter().any(Option::is_some));
+    LOOSE.set(mappings);
 }
 
 /// The action that ours replaced, and the size of a page.
@@ -98,6 +110,13 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
                 return;
             }
             guards = frame.outer;
+        }
+        let mend = |loose: &RefCell<Loose>| {
+            let mends = |mapping: &Arc<Mapping>| mapping.mend((*info).si_addr(), *page);
+            loose.try_borrow().is_ok_and(|loose| loose.iter().flatten().any(mends))
+        };
+        if is_fault && HAS_LOOSE.get() && LOOSE.try_with(mend) == Ok(true) {
+            return;
         }
         match previous.sa_sigaction {
             libc::SIG_IGN if !is_fault => {}

@@ -37,6 +37,11 @@ impl Mapping {
         Ok(Self { map, is_detached: RwLock::new(false), has_faulted: false.into() })
     }
 
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
     /// Whether a page could not be read, and now holds zeros.
     #[inline(always)]
     pub fn has_faulted(&self) -> bool {
@@ -95,12 +100,5 @@ impl Mapping {
         std::mem::forget(copy);
         *is_detached = true;
         Ok(())
-    }
-}
-
-impl AsRef<[u8]> for Mapping {
-    #[inline(always)]
-    fn as_ref(&self) -> &[u8] {
-        &self.map
     }
 }

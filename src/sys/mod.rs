@@ -19,7 +19,7 @@ pub use cache::{can_see_cache, will_need};
 pub(crate) use clock::tick;
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
-pub(crate) use faults::guarded;
+pub(crate) use faults::{guard_until_told, guarded};
 pub(crate) use files::{ByteLock, is_mount_point};
 pub use files::{allocate, check_closing, copy_range};
 pub(crate) use fork::{Lazy, Turn, without_fork};

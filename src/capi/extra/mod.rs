@@ -13,6 +13,7 @@ mod memory;
 mod pieces;
 mod records;
 mod remote;
+mod storage;
 mod stream;
 mod unflatten;
 mod views;
