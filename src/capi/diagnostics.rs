@@ -33,6 +33,11 @@ impl Diagnostics {
         Self { logger: Some(Logger::new(config)), last: Mutex::new(None) }
     }
 
+    /// The same settings, and no error yet.
+    pub(crate) fn fresh(&self) -> Self {
+        Self { logger: self.logger, last: Mutex::new(None) }
+    }
+
     /// The process-wide slot, for errors that have no file.
     pub fn global() -> &'static Self {
         static GLOBAL: Diagnostics = Diagnostics { logger: None, last: Mutex::new(None) };

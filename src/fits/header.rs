@@ -52,13 +52,18 @@ impl Header {
         self.cards.iter().find(|card| card.keyword == keyword).map(|card| &card.value)
     }
 
+    /// A card with this value: the first of `keyword` as it is, or else a new one with its comment.
+    pub fn card_for(&self, keyword: &str, value: &Value) -> Result<Card> {
+        match self.cards.iter().find(|card| card.keyword == keyword) {
+            Some(card) if card.value == *value => Ok(card.clone()),
+            old => Card::new(keyword, value, old.map_or("", |card| &card.comment)),
+        }
+    }
+
     /// Leaves one card of `keyword`, with this value, in the place and with the comment of the first.
     pub fn set(&mut self, keyword: &str, value: &Value) -> Result<()> {
         let place = self.cards.iter().position(|card| card.keyword == keyword);
-        let card = match place.map(|place| &self.cards[place]) {
-            Some(card) if card.value == *value => card.clone(),
-            old => Card::new(keyword, value, old.map_or("", |card| &card.comment))?,
-        };
+        let card = self.card_for(keyword, value)?;
         self.remove(keyword);
         self.cards.insert(place.unwrap_or(self.cards.len()), card);
         Ok(())

@@ -20,7 +20,7 @@ impl Tree {
         for step in Steps(path).flatten() {
             let label = match self.kind(node) {
                 Kind::Mapping => step.key().map(Label::Key),
-                _ => step.position(self.len(node)).map(Label::Index),
+                _ => self.position_of(self.items(node), step).map(Label::Index),
             };
             place = label.map(|label| (node, label));
             node = self.follow(node, step).unwrap_or(node);

@@ -17,6 +17,7 @@ mod keys;
 mod libyaml;
 mod merge;
 mod miss;
+mod named;
 mod number;
 mod outline;
 mod parent;

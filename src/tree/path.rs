@@ -157,7 +157,7 @@ impl Tree {
             return self.get(node, step.key()?);
         }
         let items = self.items(node);
-        items.get(step.position(items.len())?).copied()
+        items.get(self.position_of(items, step)?).copied()
     }
 
     /// The absolute path of the place that defines the node; `None` if it is detached.

@@ -53,6 +53,19 @@ impl asdf_file_t {
         self.this.upgrade().expect("whoever has a reference has a count")
     }
 
+    /// A read-only handle with the same settings for `file`, which lasts as long as its values.
+    pub(crate) fn derive(&self, file: File) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            file: Some(file).into(),
+            buffers: Default::default(),
+            diagnostics: self.diagnostics.fresh(),
+            is_read_only: true,
+            has_reported_tree: false.into(),
+            ..*self
+        })
+    }
+
     /// The diagnostics of `file`, or the process-wide ones.
     pub(crate) fn diagnostics_of(file: Ref<'_, Self>) -> &Diagnostics {
         file.map_or(Diagnostics::global(), |file| &file.diagnostics)

@@ -3,6 +3,7 @@
 mod array;
 mod json;
 mod slice;
+mod table;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,17 +11,18 @@ use std::process::ExitCode;
 
 use asdf::log::printable;
 use asdf::schema::ndarray::describes_array;
-use asdf::tree::{NodeId, Tree};
-use asdf::{Array, File, Result};
+use asdf::table::Table;
+use asdf::tree::{NodeId, Tree, split_path};
+use asdf::{ErrorKind, File, Result};
 
 use self::slice::Selection;
 use super::streams::{self, Out, about, refusal};
 
-/// Print a value of the tree, or the elements of an array
+/// Print a value of the tree, the elements of an array, or a table
 ///
-/// The output is YAML unless --json is given. Masked elements are null, and records are mappings.
-/// An array inside the mapping or list that is printed shows as its description.
-#[derive(Clone, clap::Args)]
+/// The output is YAML unless --json or --csv is given. Masked elements are null, and records are
+/// mappings. An array inside the mapping or list that is printed shows as its description.
+#[derive(clap::Args)]
 pub struct Args {
     /// The ASDF file; - for standard input
     file: PathBuf,
@@ -28,11 +30,12 @@ pub struct Args {
     /// brackets: 'data[0:2,::3]'
     #[arg(default_value = "/")]
     path: String,
-    /// Part of an array, as in numpy: 0:2,::3 or ...,-1
-    #[arg(short, long, allow_hyphen_values = true)]
+    /// Part of an array, as in numpy: 0:2,::3 or ...,-1. With --csv, the rows
+    #[arg(short, long, visible_alias = "rows", allow_hyphen_values = true)]
     slice: Option<Selection>,
-    /// One field of an array of records; repeat it for a field of that field
-    #[arg(short, long, value_name = "NAME")]
+    /// One field of an array of records; repeat it for a field of that field. With --csv, the
+    /// columns: ra,dec
+    #[arg(short, long, visible_alias = "columns", alias = "column", value_name = "NAME")]
     field: Vec<String>,
     /// Print JSON, which has no tags; NaN and the infinities become strings
     #[arg(short, long)]
@@ -43,6 +46,12 @@ pub struct Args {
     /// Print the description of an array, not its elements
     #[arg(short, long, conflicts_with_all = ["slice", "field"])]
     describe: bool,
+    /// Print a table as CSV, with the names of its columns in the first line
+    #[arg(long, conflicts_with_all = ["json", "raw", "describe"])]
+    csv: bool,
+    /// Follow each $ref, into files in the same folder too
+    #[arg(long)]
+    resolve: bool,
 }
 
 /// How values are spelled.
@@ -61,46 +70,79 @@ impl Args {
             (_, true) => Format::Raw,
             _ => Format::Yaml,
         };
-        let print = |out: &mut Out| match self.find(&file)? {
-            (_, Some(array)) => array::print(out, array, format),
-            (node, None) => print_node(out, file.tree()?, node, format),
-        };
-        streams::print(|out| print(out).map_err(about(&self.file)))?;
+        streams::print(|out| self.print(out, &file, format).map_err(about(&self.file)))?;
         Ok(ExitCode::SUCCESS)
     }
 
-    /// The node, and the view of its array if elements are to be printed. Brackets at the end of
-    /// the path are a slice unless a key has them.
-    fn find(&self, file: &File) -> Result<(NodeId, Option<Array>)> {
-        let (parent, key) = self.path.rsplit_once('/').unwrap_or(("", &self.path));
-        let quoted = format!("{parent}/'{key}'");
-        let whole = [&self.path, &quoted].into_iter().find(|path| file.node(path).is_ok());
-        let suffix = self.path.strip_suffix(']').and_then(|path| path.rsplit_once('['));
-        let (path, suffix) = match suffix {
-            Some((path, slice)) if whole.is_none() => (path, Some(slice)),
-            _ => (&whole.unwrap_or(&self.path)[..], None),
+    fn print(&self, out: &mut Out, file: &File, format: Format) -> Result<()> {
+        let find = |path: &str| match self.resolve {
+            true => file.resolved(path).and_then(|it| Ok((it.node(File::RESOLVED)?, Some(it)))),
+            false => file.node(path).map(|node| (node, None)),
         };
-        let (tree, node) = (file.tree()?, file.node(path)?);
-        if self.describe || !describes_array(tree, node) {
-            return match suffix {
-                None if self.slice.is_none() && self.field.is_empty() => Ok((node, None)),
-                Some(index) if !tree.items(node).is_empty() && index.parse::<i64>().is_ok() => {
-                    let path = format!("{path}/{index}");
-                    Self { path, ..self.clone() }.find(file)
-                }
-                _ => Err(refusal(format_args!("{path:?} is not an array"))),
-            };
+        let (path, suffix, (node, resolved)) = self.split(find)?;
+        let file = resolved.as_ref().unwrap_or(file);
+        let tree = file.tree()?;
+        let is_index = |index: &&str| !tree.items(node).is_empty() && index.parse::<i64>().is_ok();
+        let is_array = !self.describe && describes_array(tree, node);
+        if let Some(index) = suffix.filter(is_index).filter(|_| !is_array) {
+            return self.print_at(out, (file, tree.find(node, index)?), (&path, None), format);
         }
-        let mut array = file.array_at(node)?;
+        self.print_at(out, (file, node), (&path, suffix), format)
+    }
+
+    /// The path, the slice at its end, and what `find` gives for the path. Brackets are a slice
+    /// unless a key has them.
+    fn split<T>(&self, find: impl Fn(&str) -> Result<T>) -> Result<(String, Option<&str>, T)> {
+        let (parent, key) = self.path.rsplit_once('/').unwrap_or(("", &self.path));
+        let suffix = self.path.strip_suffix(']').and_then(|path| path.rsplit_once('['));
+        let others = [(format!("{parent}/'{key}'"), None)].into_iter();
+        let others = others.chain(suffix.map(|(path, slice)| (path.into(), Some(slice))));
+        let mut outcome = find(&self.path).map(|found| (self.path.clone(), None, found));
+        for (path, slice) in others {
+            let Err(error) = &outcome else { break };
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidArgument) {
+                match find(&path) {
+                    Err(_) if slice.is_none() => {}
+                    other => outcome = other.map(|found| (path, slice, found)),
+                }
+            }
+        }
+        outcome
+    }
+
+    fn print_at(
+        &self,
+        out: &mut Out,
+        (file, node): (&File, NodeId),
+        (path, suffix): (&str, Option<&str>),
+        format: Format,
+    ) -> Result<()> {
+        let (tree, suffix) = (file.tree()?, suffix.map(str::parse).transpose()?);
+        let selections = Vec::from_iter(suffix.into_iter().chain(self.slice.clone()));
+        let is_array = !self.describe && describes_array(tree, node);
+        let array = is_array.then(|| file.array_at(node)).transpose()?;
+        let array = array.filter(|array| !self.csv || array.form.datatype.fields().is_empty());
+        let Some(mut array) = array else {
+            return match selections.is_empty() && self.field.is_empty() {
+                _ if self.csv => {
+                    table::print(out, &Table::at(file, node)?, &self.field, &selections)
+                }
+                true => print_node(out, tree, node, format),
+                false => Err(refusal(format_args!("{path:?} is not an array"))),
+            };
+        };
         array.reader()?.check()?;
-        for name in &self.field {
+        for name in self.field.iter().filter(|_| !self.csv) {
             array = array.field(name)?;
         }
-        let suffix = suffix.map(str::parse).transpose()?;
-        for selection in suffix.iter().chain(&self.slice) {
+        for selection in &selections {
             array = selection.apply(&array)?;
         }
-        Ok((node, Some(array)))
+        if !self.csv {
+            return array::print(out, array, format);
+        }
+        let name = split_path(path)?.pop().unwrap_or_default();
+        table::print(out, &table::of_array(array, &name)?, &self.field, &[])
     }
 }
 

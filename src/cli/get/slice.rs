@@ -77,6 +77,14 @@ impl Term {
 }
 
 impl Selection {
+    /// The indices that it takes of a single axis.
+    pub fn along(&self, length: u64) -> Result<Slice> {
+        match self.0[..] {
+            [term] => term.resolve(0, length),
+            _ => Err(refusal("rows are chosen by one index or one start:stop:step")),
+        }
+    }
+
     /// The view that numpy would give.
     pub fn apply(&self, array: &Array) -> Result<Array> {
         let (shape, mut terms) = (&array.form.shape, self.0.clone());

@@ -43,6 +43,12 @@ impl Code {
         }
     }
 
+    /// Its letter in `TFORMn`.
+    pub fn letter(self) -> char {
+        let letters = (b'A'..=b'Z').filter(|&letter| Self::of(letter) == Some(self));
+        letters.map(char::from).next().unwrap_or('?')
+    }
+
     /// The bytes that `count` elements take, saturating.
     pub fn size(self, count: u64) -> u64 {
         match self {
@@ -72,7 +78,9 @@ impl Field {
     pub fn parse(form: &str, offset: usize) -> Option<Self> {
         let form = form.trim().to_ascii_uppercase();
         let (digits, letters) = form.split_at(form.find(|c: char| !c.is_ascii_digit())?);
-        let repeat = if digits.is_empty() { 1 } else { digits.parse().ok()? };
+        // Some writers spell text as in an ASCII table: `A10`.
+        let width = letters.strip_prefix('A').and_then(|width| width.parse().ok());
+        let repeat = if digits.is_empty() { width.unwrap_or(1) } else { digits.parse().ok()? };
         let (descriptor, code) = match *letters.as_bytes() {
             [b'P', letter, ..] if repeat <= 1 => (Some(8), Code::of(letter)?),
             [b'Q', letter, ..] if repeat <= 1 => (Some(16), Code::of(letter)?),
