@@ -66,6 +66,20 @@ static void write_pieces(const char *compressor) {
     limit_files(RLIM_INFINITY);
     CHECK(access("out.asdf", F_OK));
 
+    writer = asdfx_writer_open(file, "tiles.asdf");
+    CHECK_EQ(asdf_set_int32(file, "late", 1), ASDF_VALUE_ERR_EMIT_FAILURE);
+    CHECK_HAS(asdf_error(file), "open writer");
+    OK(asdfx_writer_write_tile(writer, "big", &none, &three, "\0\1\0\2\1\0", 6));
+    FAILS(asdfx_writer_write_tile(writer, "small", &none, &three, counting, 12), "not pending");
+    for (uint64_t half = 8; half--;) {
+        const uint64_t origin[] = {half / 2, half % 2 * shape[1] / 2}, tile[] = {1, shape[1] / 2};
+#define TILE(size) asdfx_writer_write_tile(writer, "z/large", origin, tile, counting + origin[1], size)
+        FAILS(TILE(4), "not 4");
+        OK(TILE(sizeof counting / 2));
+        FAILS(TILE(sizeof counting / 2), "given before");
+    }
+    OK(asdfx_writer_finish(writer));
+
     writer = asdfx_writer_open(file, "out.asdf");
     for (int row = 0; row < 4; row++) {
         CHECK_EQ(asdfx_writer_remaining(writer), (4 - row) * sizeof counting);

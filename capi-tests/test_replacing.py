@@ -1,6 +1,7 @@
 """How a save gets along with the file system, and with other writers of its path."""
 
 import ctypes
+import errno
 import os
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -143,3 +144,38 @@ def test_memory_that_a_write_allocates_ends_with_a_nul(path):
         held = ffi.buffer(place[0], size[0] + 1)[:]
         file.lib.asdf_free(place[0])
         assert held == file.save(path.with_name("b.asdf")).read_bytes() + b"\0"
+
+
+@pytest.mark.parametrize("name", ["a.asdf", "link.asdf", "missing.asdf"])
+def test_a_save_does_not_undo_what_another_writer_saved_meanwhile(path, name):
+    path.with_name("link.asdf").symlink_to(path)
+    opened = path.with_name(name)
+    first, second = File(opened), File(opened)
+    writer = second.lib.asdfx_writer_open(second.handle, bytes(opened))
+    for value in "ab":
+        first.set("first", value).save(opened)
+    with pytest.raises(Refused, match="another writer has changed"):
+        second.check(second.lib.asdfx_writer_finish(writer))
+    with pytest.raises(Refused, match="another writer has changed"):
+        second.set("second", "c").save(opened.resolve())
+    assert second.lib.asdf_error_errno(second.handle) == errno.ESTALE
+    assert python_tree(opened)["first"] == "b"
+    assert python_tree(second.save(path.with_name("copy.asdf")))["second"] == "c"
+
+
+def test_a_save_does_not_drop_rows_that_came_since_the_open(streamed):
+    file = File(streamed)
+    with streamed.open("ab") as out:
+        out.write(b"cd")
+    with pytest.raises(Refused, match="another writer has changed"):
+        file.save(streamed)
+
+
+def test_a_files_own_writes_in_place_are_not_another_writers(path):
+    file = File(path)
+    with path.open("r+b") as stream:
+        for target in stream, path, path:
+            file.set("a", str(target)).save(target)
+    with path.open("rb") as held:
+        file.set("a", "last").save(f"/dev/fd/{held.fileno()}")
+    assert python_tree(file.save(path))["a"] == "last"

@@ -61,7 +61,7 @@ typedef struct asdfx_cube_t asdfx_cube_t;
 /// A streamed array on disk that takes rows. One thread at a time may use it.
 typedef struct asdfx_stream_t asdfx_stream_t;
 
-/// A file that is being written. One thread at a time may use it.
+/// A file that is being written. Any number of threads may give it bytes at once.
 typedef struct asdfx_writer_t asdfx_writer_t;
 
 /// One node of a flattened subtree.
@@ -479,7 +479,7 @@ asdf_value_err_t asdfx_set_pending(asdf_file_t *file,
                                    asdf_ndarray_t *ndarray);
 
 /// Starts to write `file` to `filename`, which changes only at `asdfx_writer_finish`. The file
-/// must stay open meanwhile, and gets the writer's errors.
+/// must stay open meanwhile, refuses changes, and gets the writer's errors.
 ///
 /// The caller ends the result with `asdfx_writer_finish` or `asdfx_writer_abort`. On failure it
 /// is NULL.
@@ -492,7 +492,21 @@ ASDF_EXPORT asdfx_writer_t *asdfx_writer_open(asdf_file_t *file, const char *fil
 /// after any other failure the file cannot be finished.
 ASDF_EXPORT int asdfx_writer_write(asdfx_writer_t *writer, const void *data, size_t size);
 
-/// The bytes that the current array lacks; 0 once all are whole.
+/// Gives the pending array at `path` the tile of `shape` at `origin`, which have an item for each
+/// axis. The `size` bytes at `data` are its elements, in row-major order and the array's byte order.
+/// Tiles of any size, and of any of the arrays, may come in any order and from any threads at once.
+///
+/// Returns 0 or -1. A tile that leaves its array, overlaps an earlier one or has another size is
+/// refused and changes nothing; after any other failure the file cannot be finished.
+ASDF_EXPORT
+int asdfx_writer_write_tile(asdfx_writer_t *writer,
+                            const char *path,
+                            const uint64_t *origin,
+                            const uint64_t *shape,
+                            const void *data,
+                            size_t size);
+
+/// The bytes that the first array that is not whole lacks; 0 once all are.
 ASDF_EXPORT uint64_t asdfx_writer_remaining(const asdfx_writer_t *writer);
 
 /// Puts the file in place and releases the writer. Returns 0, or -1 if an array lacks bytes or a

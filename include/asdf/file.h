@@ -337,6 +337,9 @@ asdf_value_err_t asdf_set_extension_type(asdf_file_t *file,
 /// is whole. It may be the file that was opened, whose handles stay valid. Symbolic links are
 /// followed and permissions kept; a pipe or a device is written directly.
 ///
+/// No other writer's work is undone: it fails with `ESTALE` if this file was opened from `filename`
+/// and another has changed that since, and with `EWOULDBLOCK` while rows are appended to it.
+///
 /// Returns 0, or -1 with the file's error set.
 ASDF_EXPORT int asdf_write_to_file(asdf_file_t *file, const char *filename);
 

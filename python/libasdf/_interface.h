@@ -1177,6 +1177,12 @@ asdf_value_err_t asdfx_set_pending(asdf_file_t *file,
                                    asdf_ndarray_t *ndarray);
 asdfx_writer_t *asdfx_writer_open(asdf_file_t *file, const char *filename);
 int asdfx_writer_write(asdfx_writer_t *writer, const void *data, size_t size);
+int asdfx_writer_write_tile(asdfx_writer_t *writer,
+                            const char *path,
+                            const uint64_t *origin,
+                            const uint64_t *shape,
+                            const void *data,
+                            size_t size);
 uint64_t asdfx_writer_remaining(const asdfx_writer_t *writer);
 int asdfx_writer_finish(asdfx_writer_t *writer);
 void asdfx_writer_abort(asdfx_writer_t *writer);

@@ -44,15 +44,29 @@ impl Block {
 
     /// Fails if the block has a checksum that its bytes do not match. The answer is remembered.
     pub fn expect_intact(&self) -> Result<()> {
+        self.expect_valid(|| self.verify_alone())
+    }
+
+    /// As [`Block::expect_intact`], given the digest of the stored bytes.
+    pub(crate) fn expect_digest(&self, computed: Digest) -> Result<()> {
+        self.expect_valid(|| self.judge(computed))
+    }
+
+    fn expect_valid(&self, verify: impl FnOnce() -> Result<Verification>) -> Result<()> {
         let check = || {
             self.stored()?;
-            if self.header().has_checksum() && !self.verify_alone()?.is_valid {
+            if self.header().has_checksum() && !verify()?.is_valid {
                 let cause = "its checksum does not match its bytes";
                 return Err(self.locate(ErrorKind::Checksum.because(cause)));
             }
             Ok(())
         };
         self.intact.settle(check).copied()
+    }
+
+    /// Whether nothing is left to say against its bytes, so that a copy may get a checksum.
+    pub(crate) fn is_trusted(&self) -> bool {
+        !self.is_doubted && (!self.header().has_checksum() || self.intact.get() == Some(&Ok(())))
     }
 
     /// Finishes a verification, given the digest of the stored bytes.
@@ -76,6 +90,23 @@ impl Block {
         }
         Ok(Verification { is_valid, computed })
     }
+}
+
+/// As [`Block::expect_intact`] on each of `blocks`, several at a time on each core.
+pub(crate) fn expect_all_intact<'a>(
+    blocks: impl Iterator<Item = &'a Arc<Block>>,
+    progress: Progress,
+) -> Result<()> {
+    let mut seen = foldhash::HashSet::default();
+    let is_open = |block: &&Arc<Block>| {
+        block.header().has_checksum() && !block.is_trusted() && seen.insert(Arc::as_ptr(block))
+    };
+    let blocks: Vec<_> = blocks.filter(is_open).cloned().collect();
+    if blocks.is_empty() {
+        return Ok(());
+    }
+    let verdicts = verify_all_reporting(&blocks, progress);
+    blocks.iter().zip(verdicts).try_for_each(|(block, verdict)| block.expect_valid(|| verdict))
 }
 
 /// Verifies every block, several at a time on each core.

@@ -3,6 +3,7 @@
 mod checksum;
 mod decoded;
 mod directory;
+mod hasher;
 mod header;
 mod index;
 mod read;
@@ -13,14 +14,16 @@ mod writer;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use checksum::expect_all_intact;
 pub use checksum::{Verification, verify_all, verify_all_reporting};
 pub use decoded::DecodeLimits;
 pub(crate) use directory::Directory;
 pub use directory::{Blocks, scan};
+pub(crate) use hasher::Hasher;
 pub use header::{Header, MAGIC};
 pub use index::{INDEX_HEADER, read_index, write_index};
-pub(crate) use write::write_some;
 pub use write::{Outgoing, write_all};
+pub(crate) use write::{Rules, write_some};
 pub use writer::BlockWriter;
 
 use crate::codec::Codec;
@@ -34,6 +37,8 @@ pub struct Block {
     found: Lazy<Found>,
     /// Whether the checksum is still to be computed, at the write.
     is_fresh: bool,
+    /// Whether its bytes are in doubt, so that no write may give them a checksum.
+    is_doubted: bool,
     origin: Option<Origin>,
     reading: Lazy<Result<Box<read::Reading>>>,
     /// The stored bytes, once they were asked for at an address that their source does not give.
@@ -82,6 +87,11 @@ impl Block {
         Self::fresh(Header::new(compression, stored.len(), data_size), stored)
     }
 
+    /// The same block, for bytes that may be damaged: it is written without a new checksum.
+    pub(crate) fn doubted(self) -> Self {
+        Self { is_doubted: true, ..self }
+    }
+
     /// A stand-in for `size` bytes that will be given only while the file is written.
     pub(crate) fn pending(size: u64) -> Self {
         Self::fresh(Header::new([0; 4], size, size), Source::default())
@@ -104,13 +114,17 @@ impl Block {
 
     fn of(found: Lazy<Found>, origin: Option<Origin>) -> Self {
         let (reading, fetched, intact) = Default::default();
-        Self { found, is_fresh: false, origin, reading, fetched, intact }
+        Self { found, is_fresh: false, is_doubted: false, origin, reading, fetched, intact }
     }
 
     /// A block with the same header and checksum over `stored`, which has the same bytes.
     pub(crate) fn moved_to(&self, stored: Source) -> Self {
         let found = Found { padding: self.found().padding, ..Found::new(*self.header(), stored) };
-        Self { is_fresh: self.is_fresh, ..Self::of(found.into(), None) }
+        Self {
+            is_fresh: self.is_fresh,
+            is_doubted: self.is_doubted,
+            ..Self::of(found.into(), None)
+        }
     }
 
     /// This block if its bytes last as long as it does, and else a copy of it.

@@ -2,18 +2,35 @@
 
 use std::sync::Arc;
 
-use super::checksum::{Digest, WORTH_A_THREAD, digests};
+use super::checksum::{Digest, WORTH_A_THREAD, digests, expect_all_intact};
 use super::writer::pad;
 use super::{Block, BlockWriter, Header};
 use crate::codec::{Codec, Encoded, Piece};
 use crate::storage::{Sink, Source};
-use crate::{Result, parallel};
+use crate::{Result, interrupt, parallel};
 
 /// For a smaller block, patching the checksum in costs more than hashing it beforehand.
 const WORTH_A_PATCH: u64 = 32 << 10;
 
 /// Compressing fewer bytes takes less time than starting a thread does.
 const WORTH_COMPRESSING_APART: usize = 64 << 10;
+
+/// Fewer bytes are not worth opening their file again for the kernel to copy them.
+const WORTH_THE_KERNEL: u64 = 256 << 10;
+
+/// The kernel copies this much between two reports of progress.
+const KERNEL_PIECE: u64 = 64 << 20;
+
+/// What holds for all blocks of a write.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    /// Without it, every block gets no checksum.
+    pub checksums: bool,
+    /// Whether a block must match its checksum to be encoded anew.
+    pub checks_old: bool,
+    /// Whether the last block may stay a streamed one.
+    pub may_stream: bool,
+}
 
 /// A block, and how to write it.
 #[derive(Clone, Debug)]
@@ -43,10 +60,10 @@ impl Outgoing {
         self.allocated_size.map_or(used + self.block.found().padding, |size| size.max(used))
     }
 
-    /// The header of the block when it is copied as stored.
-    pub(crate) fn copied_header(&self, may_stream: bool) -> Result<Header> {
+    /// The header of the block when it is copied as stored, and does not stay streamed.
+    pub(crate) fn copied_header(&self) -> Result<Header> {
         let header = Header { data_size: self.block.data_size(), ..*self.block.header() };
-        Ok(self.sized(header, self.block.stored()?, may_stream && self.block.is_streamed()))
+        Ok(self.sized(header, self.block.stored()?, false))
     }
 
     fn sized(&self, mut header: Header, stored: &Source, is_streamed: bool) -> Header {
@@ -95,7 +112,8 @@ impl<'a> Route<'a> {
             header.checksum = [0; 16];
         }
         // A streamed block may still grow, so it gets its checksum when it becomes an ordinary one.
-        let needs_digest = checksums && !stays_streamed && (is_fresh || block.is_streamed());
+        let is_due = !stays_streamed && (is_fresh || block.is_streamed());
+        let needs_digest = is_due && checksums && !block.is_doubted && !header.has_checksum();
         Ok(Self::Copy { header, stored, needs_digest })
     }
 
@@ -119,20 +137,25 @@ impl<'a> Route<'a> {
 ///
 /// A streamed block stays streamed if it is last and is not to be compressed. Then no index may
 /// follow. If the sink cannot patch, each block that is encoded is held in memory until its end.
+/// A block whose checksum is wrong is copied as it is, but not encoded anew.
 pub fn write_all(sink: &mut dyn Sink, blocks: &[Outgoing], checksums: bool) -> Result<Vec<u64>> {
-    write_some(sink, blocks, checksums, true)
+    write_some(sink, &[], blocks, Rules { checksums, checks_old: true, may_stream: true })
 }
 
-/// As [`write_all`]. Without `ends_file`, more blocks will follow these.
+/// As [`write_all`], after `head`. What is wrong with a block shows before anything is written.
 pub(crate) fn write_some(
     sink: &mut dyn Sink,
+    head: &[u8],
     blocks: &[Outgoing],
-    checksums: bool,
-    ends_file: bool,
+    Rules { checksums, checks_old, may_stream }: Rules,
 ) -> Result<Vec<u64>> {
     let choose =
-        |(index, block)| Route::choose(block, ends_file && index + 1 == blocks.len(), checksums);
+        |(index, block)| Route::choose(block, may_stream && index + 1 == blocks.len(), checksums);
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
+    // A new checksum would vouch for damaged bytes.
+    let recoded = blocks.iter().filter(|outgoing| checks_old && outgoing.recode.is_some());
+    expect_all_intact(recoded.map(|outgoing| &outgoing.block), &|_, _| {})?;
+    sink.write(head)?;
     let known_size = |route: &Route| match route {
         Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len()),
         _ => 0,
@@ -251,7 +274,19 @@ impl Run<'_> {
     }
 
     fn copy(&mut self, stored: &Source) -> Result<()> {
-        stored.visit(|piece| {
+        let mut done = 0;
+        let file = (stored.len() >= WORTH_THE_KERNEL).then(|| stored.local_file(0)).flatten();
+        if let Some((file, start)) = file {
+            while done < stored.len() {
+                interrupt::check()?;
+                let wanted = KERNEL_PIECE.min(stored.len() - done) as usize;
+                let copied @ 1.. = self.sink.copy_from(&file, start + done, wanted)? else { break };
+                self.sink.advance(copied);
+                done += copied as u64;
+            }
+            stored.check()?;
+        }
+        stored.slice(done..stored.len()).visit(|piece| {
             self.sink.advance(piece.len());
             self.sink.write(piece)
         })
@@ -274,7 +309,7 @@ impl Run<'_> {
         BlockWriter::new(
             outgoing.recode.flatten(),
             Some(outgoing.block.data_size()),
-            self.checksums,
+            self.checksums && !outgoing.block.is_doubted,
         )
     }
 }

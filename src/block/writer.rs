@@ -1,9 +1,6 @@
 //! Writes one block whose size is not known until its end.
 
-use md5_many::Md5State;
-
-use super::Header;
-use super::checksum::WORTH_A_THREAD;
+use super::{Hasher, Header};
 use crate::codec::{Codec, Encoded, HISTORY, Joiner, Piece};
 use crate::storage::Sink;
 use crate::{ErrorKind, Result, parallel};
@@ -48,8 +45,7 @@ impl BlockWriter {
     /// Starts a block on any sink. For one that cannot patch, all stored bytes are held back.
     pub(super) fn new(codec: Option<Codec>, size: Option<u64>, checksum: bool) -> Result<Self> {
         let header = Header::new(Codec::field(codec), 0, 0);
-        let body =
-            Body { header, hash: checksum.then(Md5State::new), held: Vec::new(), offset: None };
+        let body = Body { header, hasher: Hasher::new(checksum), held: Vec::new(), offset: None };
         let joiner = codec.map(|codec| Joiner::new(codec, size)).transpose()?;
         let batch = codec
             .map_or(0, |codec| (4 * parallel::threads() * codec.piece_size()).min(LARGEST_BATCH));
@@ -116,7 +112,7 @@ impl BlockWriter {
 /// The stored bytes of a block on their way to the sink, and the header that describes them.
 struct Body {
     header: Header,
-    hash: Option<Md5State>,
+    hasher: Hasher,
     held: Vec<u8>,
     /// Where the header stands, once it was written.
     offset: Option<u64>,
@@ -129,18 +125,7 @@ impl Body {
             self.release(sink)?;
         }
         let out = if self.offset.is_some() { sink } else { &mut self.held };
-        let Some(before) = self.hash else { return out.write(bytes) };
-        let hash = || {
-            let mut hash = before;
-            hash.update(bytes);
-            hash
-        };
-        let (after, outcome) = match bytes.len() {
-            ..WORTH_A_THREAD => (hash(), out.write(bytes)),
-            _ => parallel::beside(hash, || out.write(bytes)),
-        };
-        self.hash = Some(after);
-        outcome
+        self.hasher.update_beside(bytes, || out.write(bytes))
     }
 
     /// Writes the header as it stands, and what was held back.
@@ -155,7 +140,7 @@ impl Body {
             return Ok(Header { used_size: 0, data_size: 0, ..self.header });
         }
         self.header.allocated_size = allocate(self.header.used_size);
-        self.header.checksum = self.hash.map_or([0; 16], |hash| hash.finalize());
+        self.header.checksum = self.hasher.finish();
         match self.offset {
             Some(offset) => sink.patch(offset, &self.header.to_bytes())?,
             None => self.release(sink)?,

@@ -1,20 +1,19 @@
 //! Writes a file anew with derived data for one of its cubes.
 
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::derive::{Budget, DEFAULT_MEMORY, Job, meter};
 use super::fingerprint::{Checksum, Fingerprint, stored_checksum};
-use super::output::Output;
+use super::output::{Filling, Slot};
 use super::products::{Outline, Parts, Product};
 use super::unpack::Unpacker;
 use super::{Cube, entry};
-use crate::block::Block;
-use crate::file::{File, Placement, Replacement};
+use crate::block::{Block, Outgoing};
+use crate::file::{File, Output};
 use crate::ndarray::{Array, Form, Mask};
 use crate::schema::ndarray::{Source, source};
-use crate::storage::{Bytes, Sink};
+use crate::storage::Sink;
 use crate::tree::{NodeId, Scalar};
 use crate::{Error, ErrorKind, Progress, Result};
 
@@ -36,7 +35,8 @@ impl Default for BuildOptions {
 /// Writes `file` to `target` with derived data for the array at `path`, in place of any it had.
 ///
 /// It is all or nothing, and `target` may be the file's own path. Other blocks are copied as they
-/// are stored, except that the source's gets a checksum if it has none.
+/// are stored, except that the source's gets a checksum if it has none. If it has a wrong one,
+/// nothing is written.
 pub fn build(
     mut file: File,
     path: &str,
@@ -47,52 +47,76 @@ pub fn build(
     let (node, array) = (file.node(path)?, file.array(path)?);
     let cube = Cube::of(&array).map_err(|error| error.at(path))?;
     let budget = Budget::new(options.memory, cube.extent())?;
-    let to_hash = make_verifiable(&mut file, node, &array)?;
+    let sources = make_verifiable(&mut file, node, &array)?;
     let entry = entry::renew(file.tree_mut()?, node, path)?;
     // The checksums are known only at the end, but the room that they take is.
-    let prepare = |file: &mut File, checksum: Checksum| {
+    let record = |file: &mut File, checksum: Checksum| {
         let fingerprint = Fingerprint::of(file.tree()?, node, &array, checksum);
         let fingerprint = fingerprint.map_err(|cause| ErrorKind::InvalidArgument.because(cause))?;
-        entry::record(file.tree_mut()?, entry, &fingerprint);
-        file.prepare(Some(target))
+        file.tree_mut().map(|tree| entry::record(tree, entry, &fingerprint))
     };
-    prepare(&mut file, &|_| Some([0; 16]))?;
+    record(&mut file, &|_| Some([0; 16]))?;
     let products = cube.outline().products(options.parts);
     let arrays = add_arrays(&mut file, entry, cube.outline(), &products)?;
-    let (draft, blocks) = prepare(&mut file, &|_| Some([0; 16]))?;
+    let mut output = Output::plan(&mut file, Some(target))?;
 
     let about_target = |error: Error| match error.kind() {
         ErrorKind::System(_) => error.at(target.display()),
         _ => error,
     };
-    let mut replacement = Replacement::begin(target, file.source()).map_err(about_target)?;
+    let mut replacement = file.begin_replacement(target).map_err(about_target)?;
     if !replacement.sink().can_patch() {
         let cause =
             format_args!("{}: a cube can be built only into a regular file", target.display());
         return Err(ErrorKind::InvalidArgument.because(cause));
     }
-    let out = replacement.sink().flush()?;
-    let write_blocks = || {
-        let folder = std::path::absolute(target)?.parent().map(Path::to_owned).unwrap_or_default();
-        let unpacker = Unpacker { folder, memory: budget.buffer };
-        let output = Output::new(out, (draft.len() as u64, &blocks), &arrays, &to_hash)?;
-        let meter = &meter(progress, &cube, output.size_to_hash());
+    let unpacker = Unpacker { folder: replacement.folder()?, memory: budget.buffer };
+    let write = || {
+        let sink = replacement.sink();
+        // The source is copied as it is read, so that it comes from the disk only once.
+        let is_source = |block: &Arc<Block>| sources.iter().any(|it| Arc::ptr_eq(it, block));
+        let is_deferred = |next: &Outgoing| {
+            let holds =
+                |array: &Array| array.block.as_ref().is_ok_and(|it| Arc::ptr_eq(it, &next.block));
+            is_source(&next.block) || arrays.iter().any(|(_, array)| holds(array))
+        };
+        let mut slots = Vec::new();
+        while let Some(next) = output.write_until(sink, is_deferred)? {
+            let is_copied = is_source(&next.block);
+            let header = if is_copied { next.copied_header()? } else { *next.block.header() };
+            slots.push(Slot {
+                block: next.block,
+                room: output.leave_room(sink, header)?,
+                is_copied,
+            });
+        }
+        let store = Filling::new(sink.flush()?, &slots, &arrays);
+        let meter = &meter(progress, &cube, store.size_to_hash());
         let source = unpacker.pixels(&cube.source)?;
-        let job = Job { cube: &cube, source, products: &products, budget, store: &output, meter };
-        output.fill(meter, || job.run())
+        let job = Job { cube: &cube, source, products: &products, budget, store: &store, meter };
+        let digests = store.fill(meter, || job.run())?;
+
+        // The checksums of derived data would vouch for a damaged source.
+        for (slot, &digest) in slots.iter().zip(&digests) {
+            if slot.is_copied {
+                slot.block.expect_digest(digest)?;
+            }
+            slot.room.seal(sink, stored_checksum(&slot.block).unwrap_or(digest))?;
+        }
+        sources.iter().try_for_each(|block| block.expect_intact())?;
+        let checksum = |block: &Block| {
+            let place = slots.iter().position(|slot| std::ptr::eq(&*slot.block, block));
+            stored_checksum(block).or(place.map(|place| digests[place]))
+        };
+        record(&mut file, &checksum)?;
+        output.rewrite_head(&file, sink)?;
+        output.finish(sink)?;
+        replacement.commit()
     };
-    let headers = write_blocks().map_err(about_target)?;
-    let checksum = |block: &Block| {
-        let written = headers.iter().find(|(known, _)| std::ptr::eq(&**known, block));
-        written.map(|(_, header)| header.checksum).or_else(|| stored_checksum(block))
-    };
-    let (head, _) = prepare(&mut file, &checksum)?;
-    assert_eq!(head.len(), draft.len(), "only checksums differ, and all are of one length");
-    out.write_all_at(&head, 0).map_err(|error| about_target(error.into()))?;
-    replacement.commit().map_err(about_target)
+    write().map_err(about_target)
 }
 
-/// Gives the blocks of the source and its mask that lack a checksum, and sees that they can get one.
+/// Gives the blocks of the source and its mask, and sees that those without a checksum can get one.
 fn make_verifiable(file: &mut File, node: NodeId, array: &Array) -> Result<Vec<Arc<Block>>> {
     let mut arrays = vec![(node, array)];
     if let Some((node, Mask::Where(mask))) = file.tree()?.get(node, "mask").zip(array.mask.as_ref())
@@ -102,6 +126,7 @@ fn make_verifiable(file: &mut File, node: NodeId, array: &Array) -> Result<Vec<A
     let mut blocks = Vec::new();
     for (node, array) in arrays {
         let block = array.block.clone()?;
+        blocks.push(block.clone());
         let Some(source) = source(file.tree()?, node).filter(|_| stored_checksum(&block).is_none())
         else {
             continue;
@@ -113,32 +138,30 @@ fn make_verifiable(file: &mut File, node: NodeId, array: &Array) -> Result<Vec<A
             let length = tree.add_scalar(Scalar::Int(array.form.shape[0].into()));
             tree.set_path(node, "shape/0", length)?;
         }
-        blocks.push(block);
     }
     Ok(blocks)
 }
 
-/// Puts the products into the tree, over empty blocks that stand for the ones to be computed.
+/// Puts the products into the tree, over pending blocks.
 fn add_arrays(
     file: &mut File,
     entry: NodeId,
     outline: Outline,
     products: &[Product],
 ) -> Result<Vec<(Product, Array)>> {
-    let mut arrays: Vec<(Product, Array)> = Vec::new();
-    for &product in products {
-        let form = outline.form(product);
-        let array = match (product, arrays.last()) {
-            // A group's statistics share a block: each block costs a cold open another page.
-            (Product::Statistic(_, 1..), Some((_, last))) => {
-                let offset = last.form.offset + last.form.packed_size();
-                Array { form: Form { offset, ..form }, ..last.clone() }
-            }
-            _ => Array::new(form, Bytes::new()),
-        };
-        let node = file.add_array(&array, Placement::Block)?;
-        file.tree_mut()?.set_path(entry, &product.path(), node)?;
-        arrays.push((product, array));
+    let mut arrays = Vec::new();
+    // A group's statistics share a block: each block costs a cold open another page.
+    for group in products.chunk_by(|_, next| matches!(next, Product::Statistic(_, 1..))) {
+        let size = group.iter().map(|&product| outline.form(product).packed_size()).sum();
+        let (block, mut offset) = (Arc::new(Block::pending(size)), 0);
+        let number = file.append_block(block.clone().into())?;
+        for &product in group {
+            let form = Form { offset, ..outline.form(product) };
+            offset += form.packed_size();
+            let node = file.add_over(&form, number)?;
+            file.tree_mut()?.set_path(entry, &product.path(), node)?;
+            arrays.push((product, Array::over(form, block.clone())));
+        }
     }
     Ok(arrays)
 }

@@ -148,6 +148,9 @@ impl File {
         };
         let tag = self.admit(&form.datatype)?;
         let is_inline = placement == Placement::Inline && !form.shape.is_empty();
+        if (is_inline || !array.can_share_block()) && !self.options.ignore_checksums {
+            array.expect_intact()?;
+        }
         let node = if is_inline {
             schema::write_inline(self.tree_mut()?, array)?
         } else if !array.can_share_block() {

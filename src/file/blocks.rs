@@ -124,6 +124,7 @@ impl File {
     }
 
     pub(super) fn table_mut(&mut self) -> Result<&mut Table> {
+        self.expect_no_writer()?;
         self.table()?;
         Ok(loaded(&mut self.table))
     }

@@ -18,7 +18,13 @@ impl File {
     pub fn reopen(&self) -> Self {
         let (limits, options) = (self.limits.clone(), self.options.clone());
         // Bytes that were lent stay lent to this file alone.
-        Self { source: self.source.clone(), limits, options, ..Self::default() }
+        Self {
+            source: self.source.clone(),
+            basis: self.basis.clone(),
+            limits,
+            options,
+            ..Self::default()
+        }
     }
 
     /// Takes over, under the same numbers, the blocks of `other` that no array names, if an

@@ -1,10 +1,12 @@
 //! An ASDF file: its tree, its blocks, and the arrays that join them.
 
 mod arrays;
+mod basis;
 mod blocks;
 mod external;
 mod graft;
 mod integer;
+mod output;
 mod pieces;
 mod plan;
 mod repack;
@@ -20,6 +22,7 @@ use std::path::Path;
 
 pub use arrays::Placement;
 pub(crate) use graft::Borrowing;
+pub(crate) use output::{Output, Room};
 pub use pieces::PieceWriter;
 pub use repack::{Arrays, MAX_INLINED_VALUES, Repack};
 pub use save::Replacement;
@@ -50,6 +53,12 @@ pub struct File {
     externals: external::Externals,
     /// The standard that it has moved to from the one that it began with.
     moved_to: Option<crate::schema::Standard>,
+    /// Which blocks no array has named.
+    naming: plan::Naming,
+    /// What a save onto the source's path may replace.
+    basis: Option<basis::Basis>,
+    /// Lives while a [`PieceWriter`] is open.
+    writer: std::sync::Weak<()>,
     /// Where decompressed blocks are kept. Set it before the first use of a block.
     pub limits: DecodeLimits,
     /// How the file is written.
@@ -82,7 +91,8 @@ impl File {
 
     /// Reads a file from any source.
     pub fn from_source(source: Source) -> Self {
-        Self { loans: blocks::Loans::of(&source), source: Some(source), ..Self::default() }
+        let basis = basis::Basis::of(&source);
+        Self { basis, loans: blocks::Loans::of(&source), source: Some(source), ..Self::default() }
     }
 
     /// What the file was opened from; `None` for a new one.
@@ -129,6 +139,7 @@ impl File {
     /// The tree, to change it. Take nodes from another file with [`File::import`].
     #[inline]
     pub fn tree_mut(&mut self) -> Result<&mut Tree> {
+        self.expect_no_writer()?;
         self.document()?;
         Ok(&mut loaded(&mut self.document).tree)
     }

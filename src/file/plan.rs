@@ -15,23 +15,31 @@ use crate::tree::NodeId;
 use crate::{ErrorKind, Result};
 
 /// The blocks of a write, and the arrays whose `source` changes with them.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub blocks: Vec<Outgoing>,
     pub sources: HashMap<NodeId, u64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Use {
-    /// No array has ever named it, so something that we do not understand may, by its number.
-    Unknown,
-    /// Its arrays have all left the tree.
-    Dropped,
-    Live,
+/// The blocks that no array has ever named. Something that we do not understand may, by their
+/// numbers. Each plan looks only at what is new, so that repeated saves do not slow down.
+#[derive(Debug, Default)]
+pub(super) struct Naming {
+    /// In ascending order.
+    unnamed: Vec<usize>,
+    /// How many blocks, and how many nodes, have been looked at.
+    seen: (usize, usize),
 }
 
 impl File {
     /// Plans a write to `target`, or to somewhere that has no folder.
-    pub(super) fn plan(&self, target: Option<&Path>) -> Result<Plan> {
+    pub(super) fn plan(&mut self, target: Option<&Path>) -> Result<Plan> {
+        let mut naming = std::mem::take(&mut self.naming);
+        let plan = self.plan_with(&mut naming, target);
+        self.naming = naming;
+        plan
+    }
+
+    fn plan_with(&self, naming: &mut Naming, target: Option<&Path>) -> Result<Plan> {
         let (tree, table) = (self.tree()?, self.table()?);
         if let Some(damage) = &table.damage {
             return Err(damage.clone().at("a damaged file cannot be written whole"));
@@ -39,31 +47,34 @@ impl File {
         let arrays = tree.descendants(tree.root());
         let arrays: Vec<_> =
             arrays.into_iter().filter_map(|node| Some((node, source(tree, node)?))).collect();
+        let live = sorted(arrays.iter().filter_map(|array| self.block_number(array.0)));
+        let is_live = |number: &usize| live.binary_search(number).is_ok();
 
-        let mut uses = vec![Use::Unknown; table.entries.len()];
-        if !uses.is_empty() {
-            tree.nodes()
-                .filter_map(|node| self.block_number(node))
-                .for_each(|n| uses[n] = Use::Dropped);
-            arrays
-                .iter()
-                .filter_map(|array| self.block_number(array.0))
-                .for_each(|n| uses[n] = Use::Live);
+        let Naming { unnamed, seen } = naming;
+        unnamed.extend(seen.0..table.entries.len());
+        unnamed.retain(|number| !is_live(number));
+        seen.0 = table.entries.len();
+        if !unnamed.is_empty() {
+            let new = (seen.1..tree.node_count()).filter_map(|index| tree.node_at(index));
+            let named = sorted(new.filter_map(|node| self.block_number(node)));
+            unnamed.retain(|number| named.binary_search(number).is_err());
+            seen.1 = tree.node_count();
         }
-        // Up to the last block of unknown use, numbers stay: dropped blocks become empty ones.
-        let fixed = uses.iter().rposition(|&used| used == Use::Unknown).map_or(0, |last| last + 1);
+        // Up to the last unnamed block, numbers stay: blocks whose arrays have left become empty.
+        let fixed = unnamed.last().map_or(0, |last| last + 1);
         let is_streamed =
             |number: usize| number >= fixed && table.entries[number].block.is_streamed();
-        let kept = (0..uses.len()).filter(|&number| number < fixed || uses[number] == Use::Live);
+        let kept = (0..fixed).chain(live.iter().copied().filter(|&number| number >= fixed));
         let (streamed, ordinary): (Vec<_>, Vec<_>) = kept.partition(|&number| is_streamed(number));
 
         let mut plan = Plan { blocks: Vec::new(), sources: HashMap::default() };
-        let mut numbers = vec![0; uses.len()];
+        let mut numbers = HashMap::default();
         let mut keep = |plan: &mut Plan, number: usize| {
-            numbers[number] = plan.push(match uses[number] {
-                Use::Dropped => Arc::new(Block::new(Bytes::new())).into(),
-                _ => table.entries[number].clone(),
-            });
+            let outgoing = match is_live(&number) || unnamed.binary_search(&number).is_ok() {
+                true => table.entries[number].clone(),
+                false => Arc::new(Block::new(Bytes::new())).into(),
+            };
+            numbers.insert(number, plan.push(outgoing));
         };
         ordinary.into_iter().for_each(|number| keep(&mut plan, number));
         self.embed_externals(&arrays, target, &mut plan)?;
@@ -74,8 +85,8 @@ impl File {
             let Source::Internal(source) = source else { continue };
             let would_name = if source < 0 { source + count } else { source };
             match self.resolve(node, source) {
-                Ok(number) if numbers[number] as i64 != would_name => {
-                    plan.sources.insert(node, numbers[number]);
+                Ok(number) if numbers[&number] as i64 != would_name => {
+                    plan.sources.insert(node, numbers[&number]);
                 }
                 Err(missing) if (0..count).contains(&would_name) => {
                     let place = tree.path_of(node, true).unwrap_or_default();
@@ -136,6 +147,13 @@ impl File {
         }
         Ok(())
     }
+}
+
+fn sorted(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut numbers: Vec<_> = numbers.collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers
 }
 
 impl Plan {

@@ -1,8 +1,6 @@
 //! Changes how a file stores its arrays, and nothing that it says.
 
-use std::sync::Arc;
-
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{File, Placement};
 use crate::block::{self, Block};
@@ -52,6 +50,7 @@ impl File {
     pub fn repack(&mut self, options: &Repack, progress: Progress) -> Result<()> {
         options.compression.map(Codec::for_writing).transpose()?;
         self.check_whole()?;
+        self.options.ignore_checksums = options.ignore_checksums;
         let tree = self.tree()?;
         let mut nodes = tree.descendants(tree.root());
         nodes.retain(|&node| schema::describes_array(tree, node));
@@ -78,7 +77,7 @@ impl File {
                 Some((array.block.as_ref().ok()?, *placement == Placement::Inline))
             });
             let decoded = own.chain(moved).filter(|(block, inline)| *inline || is_recoded(block));
-            expect_intact(decoded.map(|(block, _)| block), progress)?;
+            block::expect_all_intact(decoded.map(|(block, _)| block), progress)?;
         }
 
         // One array may take keys from another by `<<`, so all are read before any is changed.
@@ -177,22 +176,6 @@ fn suits_lists(form: &Form) -> bool {
         ([_], fields) => fields.iter().all(is_flat),
         (axes, fields) => !axes.is_empty() && !axes.contains(&0) && fields.is_empty(),
     }
-}
-
-/// New checksums would vouch for damaged data, so the old ones must hold.
-fn expect_intact<'a>(
-    blocks: impl Iterator<Item = &'a Arc<Block>>,
-    progress: Progress,
-) -> Result<()> {
-    let mut seen = HashSet::default();
-    let blocks = blocks.filter(|it| it.header().has_checksum() && seen.insert(Arc::as_ptr(it)));
-    let blocks: Vec<_> = blocks.cloned().collect();
-    for (block, verdict) in blocks.iter().zip(block::verify_all_reporting(&blocks, progress)) {
-        if !verdict?.is_valid {
-            return Err(block.locate(ErrorKind::BlockHeader.because("the checksum does not match")));
-        }
-    }
-    Ok(())
 }
 
 fn storage_of(tree: &Tree, node: NodeId) -> Storage {

@@ -11,6 +11,7 @@ use rustix::fs::{AtFlags, CWD, PROC_SUPER_MAGIC, XattrFlags};
 use tempfile::TempPath;
 
 use super::Source;
+use super::basis::{Basis, expect_known};
 use super::turns::{Locked, REPLACING, expect_no_appender};
 use crate::storage::FileSink;
 use crate::{Error, ErrorKind, Result, interrupt, sys};
@@ -23,6 +24,8 @@ use crate::{Error, ErrorKind, Result, interrupt, sys};
 pub struct Replacement {
     sink: FileSink,
     pending: Option<Pending>,
+    /// The only version that may be replaced, if the new contents are an edit of the target.
+    basis: Option<Basis>,
 }
 
 #[derive(Debug)]
@@ -37,6 +40,14 @@ impl Replacement {
     /// Starts to replace or create `path`, following symbolic links. `source` is what is being
     /// read meanwhile. It fails, here or at the commit, if rows are being appended to the file.
     pub fn begin(path: &Path, source: Option<&Source>) -> Result<Self> {
+        Self::begin_over(path, source, None)
+    }
+
+    pub(super) fn begin_over(
+        path: &Path,
+        source: Option<&Source>,
+        basis: Option<Basis>,
+    ) -> Result<Self> {
         // Opening it shows that we may write it, which a rename would not ask.
         let old = match fs::OpenOptions::new().write(true).open(path) {
             Err(error) if error.kind() == NotFound => None,
@@ -44,9 +55,12 @@ impl Replacement {
         };
         let is_special =
             old.as_ref().map(fs::File::metadata).transpose()?.is_some_and(|old| !old.is_file());
-        old.as_ref().filter(|_| !is_special).map_or(Ok(()), expect_no_appender)?;
+        if let Some(old) = old.as_ref().filter(|_| !is_special) {
+            expect_no_appender(old)?;
+            basis.as_ref().map_or(Ok(()), |basis| expect_known(old, *basis.revision()))?;
+        }
         let (target, old) = match (follow_links(path).filter(|_| !is_special), old) {
-            (None, Some(old)) => return Self::direct(old, source),
+            (None, Some(old)) => return Ok(Self { basis, ..Self::direct(old, source)? }),
             (target, old) => (target.unwrap_or_else(|| path.into()), old),
         };
         if old.as_ref().is_some_and(sys::is_mount_point) {
@@ -65,7 +79,7 @@ impl Replacement {
                 (file, Some(name))
             }
         };
-        Ok(Self { sink: FileSink::new(file)?, pending: Some(Pending { target, old, name }) })
+        Ok(Self { sink: FileSink::new(file)?, pending: Some(Pending { target, old, name }), basis })
     }
 
     fn direct(file: fs::File, source: Option<&Source>) -> Result<Self> {
@@ -74,7 +88,7 @@ impl Replacement {
             source.map_or(Ok(()), |source| source.release(&metadata))?;
             file.set_len(0)?;
         }
-        Ok(Self { sink: FileSink::new(file)?, pending: None })
+        Ok(Self { sink: FileSink::new(file)?, pending: None, basis: None })
     }
 
     /// Where the new contents go.
@@ -82,12 +96,17 @@ impl Replacement {
         &mut self.sink
     }
 
+    /// The folder for temporary files of the output's size.
+    pub(crate) fn folder(&self) -> Result<PathBuf> {
+        let own = self.pending.as_ref().map(|pending| std::path::absolute(folder(&pending.target)));
+        Ok(own.transpose()?.unwrap_or_else(std::env::temp_dir))
+    }
+
     /// Puts the new contents in place. If they replace a file, they are on disk first, and so is
     /// the change of name when this returns.
     pub fn commit(mut self) -> Result<()> {
         let file = self.sink.finish()?;
-        let Some(Pending { target, old, name }) = self.pending else { return Ok(()) };
-        if let Some(old) = &old {
+        if let Some(old) = self.pending.as_ref().and_then(|pending| pending.old.as_ref()) {
             copy_attributes(old, file)?;
             sync(file)?;
         }
@@ -97,19 +116,31 @@ impl Replacement {
             Ok(rustix::fs::linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
         };
         let written = file.metadata()?;
+        let mut known = self.basis.as_ref().map(Basis::revision);
+        let expected = known.as_deref().copied();
+        let mut remember = || known.iter_mut().for_each(|known| **known = (&written).into());
+        let Some(Pending { target, old, name }) = self.pending else {
+            remember();
+            return Ok(());
+        };
         // A link cannot replace anything, so where it succeeds no rename is needed. But programs
         // that watch the folder wait for a rename, or for a writer to close the name.
         let may_reopen = written.mode() & 0o200 != 0;
         if old.is_none() && name.is_none() && may_reopen && link(&target).is_ok() {
+            remember();
             drop(fs::File::options().write(true).custom_flags(libc::O_NONBLOCK).open(&target));
             return Ok(());
         }
         let present = Locked::at(&target, REPLACING)?;
+        if let Some((present, expected)) = present.as_ref().zip(expected) {
+            expect_known(&present.file, expected)?;
+        }
         let name = name.map_or_else(|| beside(&target, link).map(|((), name)| name), Ok)?;
         name.persist(&target).map_err(|failure| match failure.error.raw_os_error() {
             Some(libc::EBUSY) => mounted(),
             _ => failure.error.into(),
         })?;
+        remember();
         let has_replaced = present.map(drop).is_some();
         // A folder that we may write but not read cannot be synced.
         if has_replaced && let Ok(folder) = fs::File::open(folder(&target)) {

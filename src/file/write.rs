@@ -1,15 +1,17 @@
-//! Writes a file: header, tree, blocks, index. Destinations differ only in their [`Sink`].
+//! The ways to write a whole file, and what its head says. Destinations differ only in their
+//! [`Sink`].
 
 use std::path::Path;
 
+use foldhash::HashMap;
+
 use super::plan::Plan;
-use super::{File, Replacement};
-use crate::block::Block;
+use super::{File, Output};
 use crate::progress::Meter;
 use crate::schema::has_tag;
 use crate::schema::software::Software;
 use crate::storage::{Sink, Watched};
-use crate::tree::{EmitOptions, Kind};
+use crate::tree::{EmitOptions, Kind, NodeId};
 use crate::{Progress, Result, block};
 
 /// What to write for a tree with nothing in it.
@@ -29,6 +31,9 @@ pub enum EmptyTree {
 pub struct WriteOptions {
     /// Whether new blocks get an MD5 checksum.
     pub checksums: bool,
+    /// Whether a block is decoded and stored anew even if its checksum is wrong, which the output
+    /// then no longer shows.
+    pub ignore_checksums: bool,
     /// Whether a block index follows the blocks.
     pub index: bool,
     /// Whether `asdf_library` is set.
@@ -47,6 +52,7 @@ impl Default for WriteOptions {
     fn default() -> Self {
         Self {
             checksums: true,
+            ignore_checksums: false,
             index: true,
             sign: true,
             library: None,
@@ -58,7 +64,8 @@ impl Default for WriteOptions {
 }
 
 impl File {
-    /// Writes the file to `path`, all or nothing. It may be the path that was opened.
+    /// Writes the file to `path`, all or nothing. It may be the path that was opened, unless
+    /// another writer has changed that since.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         self.save_reporting(path.as_ref(), &|_, _| {})
     }
@@ -66,11 +73,11 @@ impl File {
     /// As [`File::save`]; `progress` gets the bytes of blocks done and in all.
     pub fn save_reporting(&mut self, path: &Path, progress: Progress) -> Result<()> {
         let mut save = || {
-            let (head, blocks) = self.prepare(Some(path))?;
-            let mut replacement = Replacement::begin(path, self.source())?;
-            let total = blocks.iter().map(block::Outgoing::work).fold(0, u64::saturating_add);
-            let mut sink = Watched { sink: replacement.sink(), meter: Meter::new(progress, total) };
-            self.send(&head, &blocks, &mut sink)?;
+            let output = Output::plan(self, Some(path))?;
+            let mut replacement = self.begin_replacement(path)?;
+            let total = output.waiting().map(block::Outgoing::work).fold(0, u64::saturating_add);
+            let meter = Meter::new(progress, total);
+            output.write_all(&mut Watched { sink: replacement.sink(), meter })?;
             replacement.commit()
         };
         save().map_err(|error| error.at(path.display()))
@@ -78,14 +85,11 @@ impl File {
 
     /// Writes the file to `sink`.
     pub fn write_to(&mut self, sink: &mut dyn Sink) -> Result<()> {
-        let (head, mut blocks) = self.prepare(None)?;
-        // Whatever follows a streamed block would be read as more of its rows.
-        if let Some(last) = blocks.last_mut().filter(|last| last.block.is_streamed())
-            && !sink.ends_with_output()
-        {
-            last.block = Block::new(last.block.stored()?.clone()).into();
+        let mut output = Output::plan(self, None)?;
+        if !sink.ends_with_output() {
+            output.end_stream();
         }
-        self.send(&head, &blocks, sink)
+        output.write_all(sink)
     }
 
     /// Gets ready for `target` to be written in place, in case the tree or a block is mapped
@@ -101,8 +105,12 @@ impl File {
         self.write_to(&mut bytes).map(|()| bytes)
     }
 
-    /// The header and tree, and the blocks that follow them, for a write to `target`.
-    pub fn prepare(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Vec<block::Outgoing>)> {
+    pub(crate) fn prepare(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Plan)> {
+        self.draft(target)
+    }
+
+    /// The header and tree, and the plan of the blocks that follow them, for a write to `target`.
+    pub(super) fn draft(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Plan)> {
         let tree = self.tree()?;
         let is_empty = tree.kind(tree.root()) == Kind::Mapping && tree.len(tree.root()) == 0;
         let empty_tree = match (self.options.empty_tree, self.framing()?) {
@@ -115,10 +123,15 @@ impl File {
         if has_tree && self.options.sign {
             self.sign()?;
         }
-        let Plan { blocks, sources } = self.plan(target)?;
-        if !has_tree && blocks.is_empty() && empty_tree == EmptyTree::Nothing {
-            return Ok((Vec::new(), blocks));
+        let plan = self.plan(target)?;
+        if !has_tree && plan.blocks.is_empty() && empty_tree == EmptyTree::Nothing {
+            return Ok((Vec::new(), plan));
         }
+        Ok((self.head(has_tree.then_some(&plan.sources))?, plan))
+    }
+
+    /// The header lines, and the tree if it is given the `source` of each array that has moved.
+    pub(super) fn head(&self, sources: Option<&HashMap<NodeId, u64>>) -> Result<Vec<u8>> {
         let mut head = format!(
             "#ASDF {}\n#ASDF_STANDARD {}\n",
             self.format_version()?,
@@ -128,12 +141,14 @@ impl File {
             head.extend(["#", comment, "\n"]);
         }
         let mut head = head.into_bytes();
-        if has_tree {
-            let options =
-                EmitOptions { tag_handles: self.options.tag_handles.clone(), numbers: sources };
+        if let Some(sources) = sources {
+            let options = EmitOptions {
+                tag_handles: self.options.tag_handles.clone(),
+                numbers: sources.clone(),
+            };
             self.tree()?.emit(&options, &mut head)?;
         }
-        Ok((head, blocks))
+        Ok(head)
     }
 
     /// Sets `asdf_library`, if the root is of the kind that has one.
@@ -141,24 +156,15 @@ impl File {
         let library = self.options.library.clone().unwrap_or_else(Software::this_library);
         let tree = self.tree_mut()?;
         let root = tree.root();
-        if tree.kind(root) == Kind::Mapping && has_tag(tree, root, "core/asdf") {
+        // Nodes last as long as their tree, so a repeated save must not make new ones.
+        let is_signed = tree.get(root, "asdf_library").is_some_and(|old| {
+            has_tag(tree, old, "core/software")
+                && Software::read(tree, old).as_ref() == Ok(&library)
+        });
+        if tree.kind(root) == Kind::Mapping && has_tag(tree, root, "core/asdf") && !is_signed {
             let node = library.write(tree);
             tree.insert_at(root, 0, "asdf_library", node);
         }
         Ok(())
-    }
-
-    fn send(&self, head: &[u8], blocks: &[block::Outgoing], sink: &mut dyn Sink) -> Result<()> {
-        sink.write(head)?;
-        let offsets = block::write_all(sink, blocks, self.options.checksums)?;
-        if self.has_index(blocks) {
-            block::write_index(sink, &offsets)?;
-        }
-        Ok(())
-    }
-
-    /// Whether an index is to follow `blocks`. A streamed block runs to the end of the file.
-    pub(super) fn has_index(&self, blocks: &[block::Outgoing]) -> bool {
-        self.options.index && blocks.last().is_some_and(|last| !last.block.is_streamed())
     }
 }

@@ -28,6 +28,8 @@ impl<'a> Elements<'a> {
     /// For [`Elements::map`] alone, which needs no temporary file for a packed array.
     pub fn in_order(file: &'a File, array: &Array) -> Result<Self> {
         array.reader()?.check()?;
+        // The output would hide the damage, or even vouch for it in a `DATASUM`.
+        array.expect_intact()?;
         let (form, block) = (array.form.clone(), array.block.clone()?);
         let elements = Self { file, form, block, touched: Mutex::default() };
         if elements.form.layout().is_packed() { Ok(elements) } else { elements.unpacked() }

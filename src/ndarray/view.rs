@@ -1,6 +1,8 @@
 //! Views: other forms over the same block. Each carries its array's mask along.
 
 use super::{Array, Datatype, Form, MAX_DIMENSIONS, Mask, element_count};
+use crate::block::Block;
+use crate::storage::Bytes;
 use crate::{Error, ErrorKind, Result};
 
 /// `count` indices along one axis: `start`, `start + step` and so on.
@@ -238,16 +240,32 @@ impl Array {
     /// Whether a file can hold this array by sharing its block. The standard has no zero strides,
     /// and a small view must not bring along all that it leaves out.
     pub(crate) fn can_share_block(&self) -> bool {
-        let is_part = |block: &std::sync::Arc<crate::block::Block>| {
-            self.form.packed_size() < block.data_size()
-        };
+        let is_part = |block: &std::sync::Arc<Block>| self.form.packed_size() < block.data_size();
         let repeats = self.form.strides.as_ref().is_some_and(|strides| strides.contains(&0));
         !(repeats || self.is_view && self.block.as_ref().is_ok_and(is_part))
     }
 
-    /// A copy of the elements, packed and in the host's byte order, with no mask.
+    /// Fails if the array's block has a wrong checksum. Call it before storing the elements anew.
+    ///
+    /// A block that is slow to read is not read whole for a small part of it. [`Array::packed`]
+    /// gives such a part no checksum.
+    pub(crate) fn expect_intact(&self) -> Result<()> {
+        const ALWAYS_CHECKED: u64 = 256 << 20;
+        let block = self.reader()?.block;
+        let stored = block.stored()?;
+        let is_quick = !stored.is_slow() && stored.len() <= ALWAYS_CHECKED;
+        let is_much = self.form.packed_size() >= block.data_size() / 8;
+        if is_quick || is_much { block.expect_intact() } else { Ok(()) }
+    }
+
+    /// A copy of the elements, packed and in the host's byte order, with no mask. If the block has a
+    /// checksum that was not found right, the copy is written without one.
     pub fn packed(&self) -> Result<Self> {
         let form = Form::packed(self.form.datatype.in_host_order(), &self.form.shape[..]);
-        Ok(Self::new(form, self.read_bytes()?))
+        let copy = Block::new(Bytes::from(self.read_bytes()?));
+        Ok(Self::over(
+            form,
+            if self.reader()?.block.is_trusted() { copy } else { copy.doubted() }.into(),
+        ))
     }
 }

@@ -1,7 +1,7 @@
 //! Where bytes go to.
 
 use std::fs;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 
 use crate::progress::Meter;
@@ -26,6 +26,12 @@ pub trait Sink {
     /// Overwrites bytes that were written before.
     fn patch(&mut self, _offset: u64, _bytes: &[u8]) -> Result<()> {
         Err(ErrorKind::InvalidArgument.because("the output cannot seek"))
+    }
+
+    /// Appends up to `size` bytes at `offset` of `file` if it has a quicker way than
+    /// [`Sink::write`], and says how many.
+    fn copy_from(&mut self, _file: &fs::File, _offset: u64, _size: usize) -> Result<usize> {
+        Ok(0)
     }
 
     /// Whether nothing will follow the output, as a streamed block needs.
@@ -90,6 +96,20 @@ impl FileSink {
         Ok(self.out.get_ref())
     }
 
+    /// Passes over `size` bytes of a regular file, which [`Sink::patch`] can fill.
+    pub(crate) fn skip(&mut self, size: u64) -> Result<()> {
+        const WORTH_ALLOCATING: u64 = 1 << 20;
+        let (start, end) = (self.position, self.position.saturating_add(size));
+        let mut file = self.flush()?;
+        // A full disk shows now, and scattered writes do not scatter the file.
+        if size >= WORTH_ALLOCATING {
+            sys::allocate(file, start, size)?;
+        }
+        file.set_len(end)?;
+        self.position = file.seek(SeekFrom::Start(end))?;
+        Ok(())
+    }
+
     /// As [`FileSink::flush`], at the end: it also reports what shows only when a file is closed.
     pub fn finish(&mut self) -> Result<&fs::File> {
         let file = self.flush()?;
@@ -119,6 +139,12 @@ impl Sink for FileSink {
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         Ok(self.flush()?.write_all_at(bytes, offset)?)
     }
+
+    fn copy_from(&mut self, file: &fs::File, offset: u64, size: usize) -> Result<usize> {
+        let copied = sys::copy_range(file, offset, self.flush()?, size);
+        self.position += copied as u64;
+        Ok(copied)
+    }
 }
 
 /// A sink that tells `meter` of each [`Sink::advance`].
@@ -142,6 +168,10 @@ impl Sink for Watched<'_> {
 
     fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.sink.patch(offset, bytes)
+    }
+
+    fn copy_from(&mut self, file: &fs::File, offset: u64, size: usize) -> Result<usize> {
+        self.sink.copy_from(file, offset, size)
     }
 
     fn ends_with_output(&self) -> bool {

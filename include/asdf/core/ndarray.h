@@ -129,7 +129,7 @@ asdf_value_err_t asdf_set_ndarray(asdf_file_t *file,
 ASDF_EXPORT asdf_value_t *asdf_value_of_ndarray(asdf_file_t *file, const asdf_ndarray_t *obj);
 
 /// A deep copy; NULL on failure. The caller releases it with `asdf_ndarray_destroy`. It has its
-/// own buffer and keeps the compressor.
+/// own buffer and keeps the compressor. An array whose checksum is wrong is not copied.
 ASDF_EXPORT asdf_ndarray_t *asdf_ndarray_copy(asdf_file_t *file, const asdf_ndarray_t *src);
 
 /// Makes a deep copy in `dst`, which the caller releases with `asdf_ndarray_deinit`.

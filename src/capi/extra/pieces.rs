@@ -9,14 +9,14 @@ use crate::capi::core::ndarray::read::invalid;
 use crate::capi::core::software::with_library;
 use crate::capi::diagnostics::{recorded, zero_or_failure};
 use crate::capi::ffi::guard;
-use crate::capi::pointers::{Owned, Ref, Text, null_argument};
+use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::capi::value::store::{Bytes, emitted, writable};
 use crate::file::{File, PieceWriter};
 use crate::ndarray::Form;
 
-/// A file that is being written. One thread at a time may use it.
+/// A file that is being written. Any number of threads may give it bytes at once.
 pub struct asdfx_writer_t {
     file: Arc<asdf_file_t>,
     writer: PieceWriter,
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn asdfx_set_pending(
 }
 
 /// Starts to write `file` to `filename`, which changes only at `asdfx_writer_finish`. The file
-/// must stay open meanwhile, and gets the writer's errors.
+/// must stay open meanwhile, refuses changes, and gets the writer's errors.
 ///
 /// The caller ends the result with `asdfx_writer_finish` or `asdfx_writer_abort`. On failure it
 /// is NULL.
@@ -85,6 +85,23 @@ pub extern "C" fn asdfx_writer_open(
     guard(|| recorded(file, open()))
 }
 
+/// Has `give` pass the `size` bytes at `data` to the writer, and gives the status.
+///
+/// # Safety
+/// `data` is null or has `size` bytes.
+unsafe fn give(
+    writer: Ref<asdfx_writer_t>,
+    (data, size): (*const c_void, usize),
+    give: impl FnOnce(&PieceWriter, &File, &[u8]) -> Result<()>,
+) -> c_int {
+    zero_or_failure(writer.map(|writer| &*writer.file), || {
+        let asdfx_writer_t { file, writer } = writer.ok_or_else(|| null_argument("writer"))?;
+        let closed = |_| invalid("the file was closed before its writer had finished");
+        // SAFETY: `data` is null or has that many bytes, which are not used after the call.
+        give(writer, file.file().map_err(closed)?, unsafe { bytes("data", data, size) }?)
+    })
+}
+
 /// Gives the next `size` bytes to the first pending array that is not yet whole, in the order in
 /// which they were set. The bytes are in row-major order and the array's byte order.
 ///
@@ -92,26 +109,48 @@ pub extern "C" fn asdfx_writer_open(
 /// after any other failure the file cannot be finished.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdfx_writer_write(
-    writer: Option<&mut asdfx_writer_t>,
+    writer: Ref<asdfx_writer_t>,
     data: *const c_void,
     size: usize,
 ) -> c_int {
-    let Some(asdfx_writer_t { file, writer }) = writer else {
-        return zero_or_failure(None, || Err(null_argument("writer")));
-    };
-    zero_or_failure(Some(file), || {
-        if file.file().is_err() {
-            return Err(invalid("the file was closed before its writer had finished"));
-        }
-        // SAFETY: C vouches for its bytes.
-        writer.write(unsafe { bytes("data", data, size) }?)
-    })
+    // SAFETY: `data` is null or has `size` bytes.
+    unsafe { give(writer, (data, size), |writer, _, bytes| writer.write(bytes)) }
 }
 
-/// The bytes that the current array lacks; 0 once all are whole.
+/// Gives the pending array at `path` the tile of `shape` at `origin`, which have an item for each
+/// axis. The `size` bytes at `data` are its elements, in row-major order and the array's byte order.
+/// Tiles of any size, and of any of the arrays, may come in any order and from any threads at once.
+///
+/// Returns 0 or -1. A tile that leaves its array, overlaps an earlier one or has another size is
+/// refused and changes nothing; after any other failure the file cannot be finished.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asdfx_writer_write_tile(
+    writer: Ref<asdfx_writer_t>,
+    path: Text,
+    origin: *const u64,
+    shape: *const u64,
+    data: *const c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: `data` is null or has `size` bytes; `origin` and `shape` are null or have an item for
+    // each of the array's axes.
+    unsafe {
+        give(writer, (data, size), |writer, file, bytes| {
+            let path = path.str().ok_or_else(|| null_argument("path"))?;
+            let array = file.array(path)?;
+            let axes = |items, name| {
+                slice(items, array.form.shape.len()).ok_or_else(|| null_argument(name))
+            };
+            let (origin, shape) = (axes(origin, "origin")?, axes(shape, "shape")?);
+            writer.write_tile(&array, origin, shape, bytes).map_err(|error| error.at(path))
+        })
+    }
+}
+
+/// The bytes that the first array that is not whole lacks; 0 once all are.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_writer_remaining(writer: Option<&asdfx_writer_t>) -> u64 {
-    writer.map_or(0, |writer| writer.writer.remaining())
+    guard(|| writer.map_or(0, |writer| writer.writer.remaining()))
 }
 
 /// Puts the file in place and releases the writer. Returns 0, or -1 if an array lacks bytes or a

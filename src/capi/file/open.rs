@@ -28,10 +28,22 @@ pub(crate) unsafe fn create(
     is_read_only: bool,
     config: Ref<asdf_config_t>,
 ) -> *mut asdf_file_t {
+    let file = source.map(|source| source.map_or_else(File::new, File::from_source));
+    // SAFETY: the pointers in `config` are null or valid.
+    unsafe { hand_out(file, is_read_only, config) }
+}
+
+/// # Safety
+/// The pointers in `config` are null or valid.
+unsafe fn hand_out(
+    file: Result<File>,
+    is_read_only: bool,
+    config: Ref<asdf_config_t>,
+) -> *mut asdf_file_t {
     let diagnostics = Diagnostics::new(config.map(|config| &config.log));
     let config = config.copied().unwrap_or_default();
-    let mut file = match source {
-        Ok(source) => source.map_or_else(File::new, File::from_source),
+    let mut file = match file {
+        Ok(file) => file,
         Err(error) => {
             Diagnostics::global().record_through(&diagnostics, &error);
             return null_mut();
@@ -71,12 +83,13 @@ fn refuse(name: &str, value: Option<&[u8]>) -> *mut asdf_file_t {
     null_mut()
 }
 
-/// The source at `path`, which is created if it is missing; `None` if it is empty.
-fn open_or_create(path: &Path) -> Result<Option<Source>> {
+/// The file at `path`, which is created if it is missing; a new one if it is empty.
+fn open_or_create(path: &Path) -> Result<File> {
     if !path.try_exists()? {
         std::fs::File::options().append(true).create(true).open(path)?;
     }
-    Ok(Some(Source::open(path)?).filter(|source| !source.is_empty()))
+    let source = Source::open(path)?;
+    Ok(if source.is_empty() { File::starting_at(&source) } else { File::from_source(source) })
 }
 
 /// Opens the file at `filename`, which may be a pipe. Nothing is parsed until it is needed.
@@ -95,15 +108,15 @@ pub unsafe extern "C" fn asdf_open_file_ex(
 ) -> *mut asdf_file_t {
     guard(|| {
         let is_mode = |name: &str| mode.str().is_some_and(|mode| mode.eq_ignore_ascii_case(name));
-        let source = match filename.path() {
-            _ if is_mode("w") => Ok(None),
+        let file = match filename.path() {
+            _ if is_mode("w") => Ok(File::new()),
             _ if !is_mode("r") && !is_mode("rw") => return refuse("mode", mode.bytes()),
             None => return refuse("filename", None),
-            Some(path) if is_mode("r") => Source::open(path).map(Some),
+            Some(path) if is_mode("r") => Source::open(path).map(File::from_source),
             Some(path) => open_or_create(path),
         };
         // SAFETY: C vouches for its configuration.
-        unsafe { create(source, is_mode("r"), config) }
+        unsafe { hand_out(file, is_mode("r"), config) }
     })
 }
 

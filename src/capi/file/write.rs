@@ -27,6 +27,9 @@ fn write(handle: Ref<asdf_file_t>, write: impl FnOnce(&mut File) -> Result<()>) 
 /// is whole. It may be the file that was opened, whose handles stay valid. Symbolic links are
 /// followed and permissions kept; a pipe or a device is written directly.
 ///
+/// No other writer's work is undone: it fails with `ESTALE` if this file was opened from `filename`
+/// and another has changed that since, and with `EWOULDBLOCK` while rows are appended to it.
+///
 /// Returns 0, or -1 with the file's error set.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_write_to_file(file: Ref<asdf_file_t>, filename: Text) -> c_int {
@@ -49,7 +52,11 @@ pub unsafe extern "C" fn asdf_write_to_fp(file: Ref<asdf_file_t>, fp: *mut FILE)
         file.write_to(&mut stream)?;
         stream.flush()?;
         let is_source = file.source().zip(target).is_some_and(|(source, it)| source.is_from(&it));
-        if is_source { stream.truncate() } else { Ok(()) }
+        if is_source {
+            stream.truncate()?;
+        }
+        stream.metadata().inspect(|written| file.note_written(written));
+        Ok(())
     })
 }
 

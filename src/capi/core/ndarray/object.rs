@@ -123,6 +123,8 @@ impl Deep for asdf_ndarray_t {
 fn copy_bytes(private: &Private) -> Result<Private> {
     let block = private.array.reader()?.block;
     block.check()?;
+    // The copy gets a new checksum when it is written.
+    block.expect_intact()?;
     let mut memory = Malloced::new(block.data_size() as usize)?;
     block.decode_into(memory.as_mut())?;
     private.with_buffer(Buffer::new(memory))
@@ -248,7 +250,7 @@ pub unsafe extern "C" fn asdf_value_of_ndarray(
 }
 
 /// A deep copy; NULL on failure. The caller releases it with `asdf_ndarray_destroy`. It has its
-/// own buffer and keeps the compressor.
+/// own buffer and keeps the compressor. An array whose checksum is wrong is not copied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdf_ndarray_copy(
     file: Ref<asdf_file_t>,
