@@ -17,7 +17,7 @@ use super::{complain, progress};
 /// from where `to-fits` gives the file back byte for byte.
 #[derive(clap::Args)]
 pub struct FromArgs {
-    /// The FITS file, which may be gzip-compressed; - for standard input
+    /// The FITS file, which may be compressed with gzip or bzip2; - for standard input
     input: PathBuf,
     /// The ASDF file to write
     output: PathBuf,

@@ -131,6 +131,11 @@ pub fn compare(
     Ok(())
 }
 
+/// Whether two arrays have the same type, shape and elements, in the sense of [`compare`].
+pub(crate) fn are_equal(arrays: [Array; 2]) -> Result<bool> {
+    Ok(arrays::Comparer::new(&|_, _| {}, 0).compare(arrays)?.is_none())
+}
+
 /// The result for each file. An error says which file it is about.
 fn both<T>(mut each: impl FnMut(usize) -> Result<T>) -> Result<[T; 2]> {
     let mut located = |side, name| each(side).map_err(|error| error.at(name));

@@ -10,6 +10,7 @@ use std::ops::Range;
 pub(crate) use print::{NAMES, yaml_symbol};
 
 use crate::block::{self, DecodeLimits, Header};
+use crate::fits::Container;
 use crate::framing::{Framing, line_number};
 use crate::storage::Source;
 use crate::{Result, tree};
@@ -92,6 +93,8 @@ impl Iterator for Events {
 }
 
 fn parts(file: &Source, options: Options) -> Result<impl Iterator<Item = Result<Event>> + use<>> {
+    let container = Container::open(file)?;
+    let file = container.as_ref().map_or(file, |container| &container.asdf);
     let framing = Framing::read(file)?;
     let from = framing.blocks_from as u64;
     let found = block::scan(file, from, &DecodeLimits::default())?;

@@ -1,4 +1,5 @@
-//! Blocks in neighbouring files. A file may not make its reader look anywhere else.
+//! Blocks in neighbouring files, or in the HDUs of the FITS file around this one. A file may
+//! not make its reader look anywhere else.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -9,11 +10,17 @@ use foldhash::HashMap;
 
 use super::{File, Source};
 use crate::block::Block;
+use crate::fits::Container;
+use crate::tree::Tree;
 use crate::{ErrorKind, Result};
 
 /// The external blocks opened so far, so that arrays that name one file share its block.
 #[derive(Debug, Default)]
-pub(super) struct Externals(RwLock<HashMap<String, Arc<Block>>>);
+pub(super) struct Externals {
+    blocks: RwLock<HashMap<String, Arc<Block>>>,
+    /// The FITS file that this one is in.
+    container: Option<Box<Container>>,
+}
 
 fn refuse<T>(cause: &str) -> Result<T> {
     Err(ErrorKind::InvalidArgument.because(cause))
@@ -79,10 +86,36 @@ impl File {
         }
     }
 
-    /// The first block of the file that the URI `name` refers to.
+    /// Turns to the ASDF file within the source, if that is a FITS file.
+    pub(super) fn unwrapped(mut self) -> Self {
+        match self.source.as_ref().map_or(Ok(None), Container::open) {
+            Ok(Some(container)) => {
+                self.source = Some(container.asdf.clone());
+                self.externals.container = Some(container.into());
+            }
+            Ok(None) => {}
+            Err(error) => self.framing = Err(error).into(),
+        }
+        self
+    }
+
+    /// Has the arrays of a freshly parsed `tree` that name HDUs describe those.
+    pub(super) fn describe_hdus(&self, tree: &mut Tree) -> Result<()> {
+        self.externals.container.as_ref().map_or(Ok(()), |container| container.describe(tree))
+    }
+
+    /// The FITS file around this one, if `name` is that of one of its HDUs.
+    pub(crate) fn container_of(&self, name: &str) -> Option<&Container> {
+        self.externals.container.as_deref().filter(|_| Container::is_link(name))
+    }
+
+    /// The first block of the file that the URI `name` refers to, or the values of an HDU.
     pub(super) fn external_block(&self, name: &str) -> Result<Arc<Block>> {
+        if let Some(container) = self.container_of(name) {
+            return container.array(name)?.block.clone();
+        }
         if let Some(block) =
-            self.externals.0.read().unwrap_or_else(PoisonError::into_inner).get(name)
+            self.externals.blocks.read().unwrap_or_else(PoisonError::into_inner).get(name)
         {
             return Ok(block.clone());
         }
@@ -93,7 +126,7 @@ impl File {
         };
         let opened = open()
             .map_err(|error: crate::Error| error.at(format_args!("external block {name:?}")))?;
-        let mut known = self.externals.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.externals.blocks.write().unwrap_or_else(PoisonError::into_inner);
         Ok(known.entry(name.into()).or_insert(opened).clone())
     }
 }

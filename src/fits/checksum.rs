@@ -10,6 +10,14 @@ pub(super) fn has_checksums(header: &Header) -> bool {
     header.get("CHECKSUM").or(header.get("DATASUM")).is_some()
 }
 
+/// The checksum that an HDU fails. `CHECKSUM` covers the data too, so it fails with `DATASUM`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
+pub(super) enum Failed {
+    Datasum,
+    Checksum,
+}
+
 /// Both sums of a run of bytes.
 #[derive(Clone, Default)]
 pub(super) struct Sums {
@@ -52,9 +60,40 @@ impl Sums {
         crc.finalize()
     }
 
+    /// The checksum keyword of `header` that these data and the bytes around them contradict.
+    /// Writers that compute none leave spaces or zeros.
+    pub fn failed(&self, header: &Header, ending: &[u8], padding: &[u8]) -> Option<Failed> {
+        let stated = |keyword| {
+            let text = header.get(keyword)?.to_string();
+            let text = text.trim_matches(['\'', ' ']);
+            text.contains(|character| character != '0').then(|| text.parse::<u32>().ok())
+        };
+        let mut data = self.clone();
+        data.append(&Self::of(padding));
+        let mut all = Self::of(&[&header.to_bytes(), ending].concat());
+        all.append(&data);
+        if stated("DATASUM").is_some_and(|sum| sum != Some(data.sum)) {
+            return Some(Failed::Datasum);
+        }
+        (stated("CHECKSUM").is_some() && all.sum != u32::MAX).then_some(Failed::Checksum)
+    }
+
+    /// As [`Sums::stamp`], but a checksum that had failed stays, so that it goes on failing.
+    pub fn restamp(&self, header: &mut Header, failed: Option<Failed>) -> Result<()> {
+        match failed {
+            None => self.stamp(header),
+            Some(Failed::Checksum) => self.stamp_data(header),
+            Some(Failed::Datasum) => Ok(()),
+        }
+    }
+
+    fn stamp_data(&self, header: &mut Header) -> Result<()> {
+        put(header, "DATASUM", self.sum.to_string(), "data unit checksum")
+    }
+
     /// Brings the checksum cards that `header` has up to date, given the sums of its padded data.
     pub fn stamp(&self, header: &mut Header) -> Result<()> {
-        put(header, "DATASUM", self.sum.to_string(), "data unit checksum")?;
+        self.stamp_data(header)?;
         put(header, "CHECKSUM", "0".repeat(16), "HDU checksum")?;
         let mut all = Self::of(&header.to_records());
         all.append(self);

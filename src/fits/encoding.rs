@@ -9,7 +9,7 @@ use multiversion::multiversion;
 
 use super::header::Header;
 use super::value::Value;
-use crate::ndarray::{ByteOrder, Element, Number};
+use crate::ndarray::{ByteOrder, Element, Number, Numeric};
 use crate::{ErrorKind, Result};
 
 /// The integer types that FITS lacks, the type that holds each, and the `BZERO` between them.
@@ -52,12 +52,18 @@ impl Encoding {
     /// The encoding that a header declares, with the physical type that astropy gives.
     /// `None` if `BSCALE` or `BZERO` is no number.
     pub fn of(header: &Header, raw: Number) -> Option<Self> {
-        let scale = header.get("BSCALE").unwrap_or(&Value::Integer(1));
-        let zero = header.get("BZERO").unwrap_or(&Value::Integer(0));
         let blank = match header.get("BLANK") {
-            Some(&Value::Integer(blank)) if raw.is_integer() => Some(blank),
+            Some(&Value::Integer(blank)) => Some(blank),
             _ => None,
         };
+        Self::with(header, raw, blank)
+    }
+
+    /// The same, with `blank` in place of the header's `BLANK`.
+    pub fn with(header: &Header, raw: Number, blank: Option<i128>) -> Option<Self> {
+        let scale = header.get("BSCALE").unwrap_or(&Value::Integer(1));
+        let zero = header.get("BZERO").unwrap_or(&Value::Integer(0));
+        let blank = blank.filter(|_| raw.is_integer());
         let shifted = SHIFTED.iter().find(|entry| entry.1 == raw && zero.is(entry.2));
         let exact = shifted.map(|entry| entry.0).or(zero.is(0).then_some(raw));
         let physical = match exact.filter(|_| scale.is(1)) {
@@ -79,6 +85,12 @@ impl Encoding {
     /// The same with another `BLANK`.
     pub fn with_blank(self, blank: i128) -> Self {
         Self { blank: Some(blank), ..self }
+    }
+
+    /// The physical value of a missing pixel, if that is not NaN.
+    pub fn masked_value(&self) -> Option<Numeric> {
+        let blank = self.blank.filter(|_| self.physical.is_integer())?;
+        Some(Numeric::Integer(blank.saturating_add(self.zero as i128)))
     }
 
     /// Whether values are computed in floating point, which may lose some.

@@ -1,14 +1,16 @@
 //! One item of `fits/hdus`, read back from a tree that the user may have edited.
 
+use super::checksum::Failed;
 use super::header::Header;
 use super::keywords::{self, Edits};
 use super::structure::Structure;
 use super::{CARD, LAYOUT_VERSION, from_latin1};
 use crate::Result;
 use crate::file::File;
+use crate::ndarray::Array;
 use crate::schema::ndarray::is_array;
 use crate::schema::{integer, invalid, items, optional, required, text};
-use crate::tree::{Kind, NodeId, Tree};
+use crate::tree::{Kind, NodeId, Scalar, Tree};
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -20,9 +22,17 @@ pub(super) struct Entry {
     pub data: Option<NodeId>,
     pub unscaled: Option<NodeId>,
     pub opaque: Option<NodeId>,
+    /// What takes the place of the opaque bytes.
+    pub new_bytes: Option<Array>,
     pub ending: Option<Vec<u8>>,
     pub padding: Option<Vec<u8>>,
     pub crc: Option<u32>,
+    /// The checksum that was wrong when the HDU was imported.
+    pub failed: Option<Failed>,
+    /// The imported cards, in layout 1, which does not say that.
+    pub unchecked: Option<Header>,
+    /// Whether it is an `ASDF` HDU whose tree stands at the root.
+    pub has_tree: bool,
 }
 
 /// The node `fits`, if it is an import's. A tree may use that key for something else.
@@ -34,9 +44,10 @@ pub(super) fn layout(tree: &Tree) -> Result<Option<NodeId>> {
     };
     let node = required(tree, fits, "version")?;
     match integer::<i128>(tree, node)? {
-        LAYOUT_VERSION => Ok(Some(fits)),
+        1..=LAYOUT_VERSION => Ok(Some(fits)),
         other => {
-            let cause = format_args!("this program knows layout {LAYOUT_VERSION}, not {other}");
+            let cause =
+                format_args!("this program knows layouts up to {LAYOUT_VERSION}, not {other}");
             Err(invalid(tree, node, cause))
         }
     }
@@ -74,6 +85,11 @@ impl Entry {
             return Err(invalid(tree, item, "expected a mapping"));
         }
         let get = |key| optional(tree, item, key);
+        let failed = |node| {
+            text(tree, node)?
+                .parse()
+                .map_err(|_| invalid(tree, node, "expected DATASUM or CHECKSUM"))
+        };
         let mut entry = Self {
             data: image_of(file, item)?,
             unscaled: get("unscaled"),
@@ -81,6 +97,8 @@ impl Entry {
             ending: get("ending").map(|node| bytes(tree, node)).transpose()?,
             padding: get("padding").map(|node| bytes(tree, node)).transpose()?,
             crc: get("crc32").map(|node| integer(tree, node)).transpose()?,
+            failed: get("failed_checksum").map(failed).transpose()?,
+            has_tree: get("tree_path").is_some(),
             ..Self::default()
         };
         if let Some(cards) = get("cards") {
@@ -96,6 +114,8 @@ impl Entry {
                 images.append(&mut image);
             }
             entry.header = Header::parse(&images);
+            let is_first_layout = file.scalar("fits/version") == Ok(Scalar::Int(1));
+            entry.unchecked = is_first_layout.then(|| entry.header.clone());
             let imported = Structure::of(&entry.header);
             entry.imported = Some(imported.map_err(|error| invalid(tree, cards, error))?);
         }

@@ -3,18 +3,22 @@
 use super::card::Card;
 use super::checksum::{Sums, has_checksums};
 use super::elements::Elements;
+use super::embedded::{self, Edited};
 use super::encoding::Encoding;
 use super::entry::{Entry, expect_array, image_of, layout};
+use super::header::Header;
 use super::image::Image;
+use super::physical::{Pixels, bytes_of};
 use super::structure::{Kind, Structure, is_numbered, is_structural};
+use super::tiled::Tiled;
 use super::value::Value;
 use super::{Observer, padding_size};
 use crate::file::File;
-use crate::ndarray::{Number, element_count};
+use crate::ndarray::{Array, Form, Number, element_count};
 use crate::schema::{invalid, items, optional, required};
 use crate::storage::Sink;
 use crate::tree::NodeId;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, diff};
 
 /// Writes `file` as FITS to `sink`.
 ///
@@ -30,13 +34,18 @@ pub fn export(
     let fits = layout(tree)?;
     let listed = fits.map_or(Ok(&[][..]), |fits| items(tree, required(tree, fits, "hdus")?))?;
     let whole = fits.filter(|_| path.is_none());
-    let mut entries = Vec::new();
+    let (mut entries, mut rewritten) = (Vec::new(), None);
     if let Some(fits) = whole {
         entries = listed.iter().map(|&item| Entry::read(file, item)).collect::<Result<_>>()?;
         if entries.is_empty() {
             return Err(invalid(tree, fits, "`hdus` is empty"));
         }
-        if let Some(data) = tree.get(tree.root(), "data")
+        let holder = entries.iter().position(|entry| entry.has_tree && entry.opaque.is_some());
+        if let Some(position) = holder {
+            let edited = Edited { file, layout: fits, entries: &entries };
+            let note = &mut |note| observer.note(format!("HDU {position}: {note}"));
+            rewritten = edited.rewrite(position, note)?.map(|bytes| (position, bytes));
+        } else if let Some(data) = tree.get(tree.root(), "data")
             && entries.iter().all(|entry| entry.data != Some(data))
         {
             observer.note("no item of `fits/hdus` names `data`, so it is left out".into());
@@ -47,6 +56,19 @@ pub fn export(
             Some(&item) => Entry::read(file, item)?,
             None => Entry { data, ..Entry::default() },
         });
+    }
+    if let Some((position, bytes)) = rewritten {
+        embedded::resize(&mut entries[position].header, bytes.len())?;
+        let form = Form::packed(Number::Uint8, [bytes.len() as u64]);
+        entries[position].new_bytes = Some(Array::new(form, bytes));
+    }
+    for (number, entry) in entries.iter_mut().enumerate() {
+        let at_hdu = |error: crate::Error| error.at(format_args!("HDU {number}"));
+        if unpack_if_edited(file, entry, number, whole.is_none()).map_err(at_hdu)? {
+            observer.note(format!(
+                "HDU {number}: its pixels were changed, so it is written without compression"
+            ));
+        }
     }
     if !is_image(&entries[0]) && !entries[0].imported.as_ref().is_some_and(|first| first.is_primary)
     {
@@ -71,6 +93,43 @@ pub fn export(
 fn is_image(entry: &Entry) -> bool {
     let was_image = |imported: &Structure| matches!(imported.kind, Kind::Image | Kind::Empty);
     entry.opaque.is_none() && entry.imported.as_ref().is_none_or(was_image)
+}
+
+/// Leaves a compressed image either its tiles or its pixels: the tiles if they still give those,
+/// unless it is exported `alone`. Says whether the pixels were edited.
+fn unpack_if_edited(file: &File, entry: &mut Entry, number: usize, alone: bool) -> Result<bool> {
+    let (Some(data), Some(Structure { kind: Kind::CompressedImage, .. })) =
+        (entry.data, &entry.imported)
+    else {
+        return Ok(false);
+    };
+    expect_same_layout(entry)?;
+    let structure = Structure::of(&entry.header)?;
+    let tiled = Tiled::of(&entry.header, &structure)?
+        .ok_or_else(|| ErrorKind::Schema.because("it has no pixels, so it cannot have `data`"))?;
+    if let Some(opaque) = entry.opaque.filter(|_| !alone) {
+        let stored = Pixels::tiled(tiled.clone(), bytes_of(file.array_at(opaque)?)?, number);
+        if diff::are_equal([stored.values()?, file.array_in_standard_type(data)?])? {
+            entry.data = None;
+            return Ok(false);
+        }
+    }
+    tiled.unpack(&mut entry.header)?;
+    let was_packed = entry.opaque.take().is_some();
+    (entry.imported, entry.crc) = (None, None);
+    Ok(was_packed && !alone)
+}
+
+/// Refuses an edit of a keyword that describes opaque bytes.
+fn expect_same_layout(entry: &Entry) -> Result<()> {
+    entry.edits.keywords.iter().filter(|keyword| is_layout(keyword)).min().map_or(
+        Ok(()),
+        |keyword| {
+            let cause =
+                format_args!("{keyword} describes the opaque bytes, so it cannot be edited");
+            Err(ErrorKind::Schema.because(cause))
+        },
+    )
 }
 
 /// Whether the keyword says how the bytes of a table or a compressed image are to be cut up.
@@ -145,8 +204,17 @@ impl<'a> Export<'a> {
                     "its ASDF block fails its checksum: it is damaged, or was edited in place",
                 );
             }
+            let has_same_data = |cards: &&Header| entry.crc == Some(sums.crc_after(cards));
+            let failed = entry.failed.or_else(|| {
+                let cards = entry.unchecked.as_ref().filter(has_same_data)?;
+                let is_regular = entry.ending.is_none() && entry.padding.is_none();
+                sums.failed(cards, &cards.ending(), &padding).filter(|_| is_regular)
+            });
+            if let Some(keyword) = failed.filter(|it| header.get(&it.to_string()).is_some()) {
+                self.note(format_args!("its {keyword} was wrong in the original, and stays so"));
+            }
             sums.append(&Sums::of(&padding));
-            sums.stamp(&mut header)?;
+            sums.restamp(&mut header, failed)?;
             ending = header.ending();
         }
         self.sink.write(&[header.to_bytes(), ending].concat())?;
@@ -228,9 +296,7 @@ impl<'a> Export<'a> {
         if entry.data.is_some() {
             return refuse("it is not an image, so it cannot have `data`".into());
         }
-        if let Some(keyword) = entry.edits.keywords.iter().filter(|k| is_layout(k)).min() {
-            return refuse(format!("{keyword} describes the opaque bytes, so it cannot be edited"));
-        }
+        expect_same_layout(entry)?;
         let structure = Structure::of(&entry.header)?;
         if structure.is_primary != (self.number == 0) {
             return refuse("a primary HDU that is not an image must stay the first".into());
@@ -238,7 +304,10 @@ impl<'a> Export<'a> {
         let (mut data, mut size, mut sums) = (None, 0, Sums::default());
         if let Some(node) = entry.opaque {
             let mut bytes;
-            (bytes, size) = self.bytes_at(node)?;
+            (bytes, size) = match &entry.new_bytes {
+                Some(array) => (Image::new(self.file, array)?, array.form.packed_size()),
+                None => self.bytes_at(node)?,
+            };
             sums = bytes.choose(None, None, needs_sums)?;
             data = Some(bytes);
         }

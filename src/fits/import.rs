@@ -1,128 +1,158 @@
-//! FITS to ASDF. The tree comes first in the output, so all that it says is found out beforehand.
+//! FITS to ASDF: builds a file whose blocks are computed from the input as they are written.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::checksum::{Sums, has_checksums};
-use super::encoding::{Encoding, STEP};
+use super::container::{Container, form_of};
+use super::embedded::{self, DISPLACED};
+use super::encoding::Encoding;
+use super::physical::Pixels;
 use super::scan::{Hdu, scan};
 use super::structure::Kind;
 use super::{CARD, Input, LAYOUT_VERSION, Observer, keywords, padding_size, to_latin1, trimmed};
-use crate::block::{BlockWriter, write_index};
+use crate::block::Block;
 use crate::file::{File, Placement};
-use crate::ndarray::{Array, Form, Mask, Number};
+use crate::ndarray::{Array, Form, Number};
+use crate::progress::Meter;
 use crate::schema::insert_scalar;
-use crate::storage::{Bytes, Sink};
+use crate::storage::{Sink, Source, Watched};
 use crate::tree::{NodeId, Scalar};
-use crate::{ErrorKind, Result, parallel};
+use crate::{Result, parallel};
 
 /// The bytes of input that a thread checks at a time.
 const SURVEY_PIECE: u64 = 256 << 10;
-/// The bytes of input that are converted while the last ones are hashed and written.
-const WRITE_PIECE: u64 = 4 << 20;
 
-/// Writes `input` as an ASDF file to `sink`, which must be able to patch.
+/// Writes `input` as an ASDF file to `sink`.
 pub fn import(input: &Input, sink: &mut dyn Sink, observer: &mut dyn Observer) -> Result<()> {
-    if !sink.can_patch() {
-        return Err(ErrorKind::InvalidArgument.because("the output must be a file, not a pipe"));
-    }
-    let (hdus, trailer) = scan(input)?;
-    let mut import = Import { input, file: File::new(), parts: Vec::new(), has_image: false };
+    let (hdus, trailer) = scan(&input.source)?;
+    let mut import = Import::begin(input, &hdus, observer)?;
+    let layout = import.file.tree_mut()?.add_mapping();
+    import.put_at_root("fits", layout, layout)?;
     let list = import.file.tree_mut()?.add_sequence();
-    for (number, hdu) in hdus.iter().enumerate() {
-        let node =
-            import.add_hdu(hdu, &mut |note| observer.note(format!("HDU {number}: {note}")))?;
+    for hdu in &hdus {
+        let note = &mut |note: &str| observer.note(format!("HDU {}: {note}", hdu.position));
+        let node = import.add_hdu(hdu, layout, note)?;
         import.file.tree_mut()?.push(list, node);
     }
     if !import.has_image {
-        observer.note("no plain image was found, so there is nothing at `data`".into());
+        observer.note("no image was found, so there is none at `data`".into());
     }
-    import.file.set_scalar("fits/version", Scalar::Int(LAYOUT_VERSION))?;
-    import.file.set("fits/hdus", list)?;
+    let tree = import.file.tree_mut()?;
+    insert_scalar(tree, layout, "version", Scalar::Int(LAYOUT_VERSION));
+    tree.insert(layout, "hdus", list);
+    for key in ["data", "fits"] {
+        if tree.get(layout, DISPLACED).is_some_and(|keys| tree.get(keys, key).is_some()) {
+            observer
+                .note(format!("the embedded tree's own `{key}` is at `fits/{DISPLACED}/{key}`"));
+        }
+    }
     if !trailer.is_empty() {
-        let (offset, size) = (trailer.start, trailer.end - trailer.start);
+        let (offset, size) = (input.source.len() - trailer.len(), trailer.len());
         observer.note(format!(
             "the {size} bytes from offset {offset} on are no HDU; they are kept at `fits/trailer`"
         ));
-        let node = import.add_bytes(trailer)?;
-        import.file.set("fits/trailer", node)?;
+        let node = import.add_bytes(&trailer)?;
+        import.file.tree_mut()?.insert(layout, "trailer", node);
     }
-    import.write(sink, observer)
+    let mut file = import.file;
+    let total = file.blocks()?.map(|it| it.block.data_size()).fold(0, u64::saturating_add);
+    let observer = Mutex::new(observer);
+    let progress =
+        |done, total| observer.lock().unwrap_or_else(PoisonError::into_inner).progress(done, total);
+    file.write_to(&mut Watched { sink, meter: Meter::new(&progress, total) })
 }
 
-struct Import<'a> {
-    input: &'a Input,
-    /// Its arrays have empty blocks, which stand for `parts`.
+struct Import {
+    /// It starts as the embedded ASDF file, if there is one.
     file: File,
-    parts: Vec<Part>,
+    /// The position of that file's HDU.
+    embedded: Option<usize>,
+    /// For each HDU, the arrays of the embedded tree that name it.
+    links: Vec<Vec<NodeId>>,
     has_image: bool,
 }
 
-/// A block to be.
-struct Part {
-    source: Range<u64>,
-    conversion: Conversion,
+fn pieces(size: u64) -> impl Iterator<Item = Range<u64>> {
+    (0..size).step_by(SURVEY_PIECE as usize).map(move |start| start..size.min(start + SURVEY_PIECE))
 }
 
-#[derive(Clone, Copy)]
-enum Conversion {
-    Values(Encoding),
-    Mask(Encoding),
-}
-
-impl Conversion {
-    /// Replaces what `out` holds with the conversion of `source`.
-    fn run(self, input: &Input, source: Range<u64>, out: &mut Vec<u8>) -> Result<()> {
-        out.clear();
-        for piece in pieces(source, STEP as u64) {
-            let raw = input.read(piece)?;
-            out.append(&mut match self {
-                Self::Values(encoding) => encoding.decode(raw),
-                Self::Mask(encoding) => encoding.mask(&raw),
-            });
+impl Import {
+    fn begin(input: &Input, hdus: &[Hdu], observer: &mut dyn Observer) -> Result<Self> {
+        let links = vec![Vec::new(); hdus.len()];
+        let mut import = Self { file: File::new(), embedded: None, links, has_image: false };
+        let Some(container) = Container::of(hdus.to_vec())? else { return Ok(import) };
+        let file = File::from_source(input.source.clone());
+        match embedded::check(&file) {
+            Ok(()) => {
+                for (node, source) in embedded::links(file.tree()?) {
+                    import.links[container.find(&source)?].push(node);
+                }
+                (import.file, import.embedded) = (file, Some(container.position));
+            }
+            Err(error) if error.kind().is_fault_of_input() => observer.note(format!(
+                "HDU {}: its ASDF tree is carried as opaque bytes: {error}",
+                container.position
+            )),
+            Err(error) => return Err(error),
         }
+        Ok(import)
+    }
+
+    /// Sets a root key. What the embedded tree has there moves under `layout`.
+    fn put_at_root(&mut self, key: &str, node: NodeId, layout: NodeId) -> Result<()> {
+        let tree = self.file.tree_mut()?;
+        let root = tree.root();
+        if let Some(own) = tree.remove(root, key) {
+            let keys = tree.get(layout, DISPLACED).unwrap_or_else(|| tree.add_mapping());
+            tree.insert(keys, key, own);
+            tree.insert(layout, DISPLACED, keys);
+        }
+        tree.insert(root, key, node);
         Ok(())
     }
-}
 
-fn pieces(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
-    let end = range.end;
-    range.step_by(size as usize).map(move |start| start..end.min(start + size))
-}
-
-impl Import<'_> {
-    fn add_hdu(&mut self, hdu: &Hdu, note: &mut dyn FnMut(&str)) -> Result<NodeId> {
+    fn add_hdu(&mut self, hdu: &Hdu, layout: NodeId, note: &mut dyn FnMut(&str)) -> Result<NodeId> {
         let Hdu { header, structure, .. } = hdu;
-        let encoding = (structure.kind == Kind::Image).then(|| Encoding::of(header, structure.raw));
-        let kind = if encoding == Some(None) { Kind::Other } else { structure.kind };
-        match kind {
-            _ if encoding == Some(None) => {
-                note("BSCALE or BZERO is no number, so the image is carried as opaque bytes");
-            }
-            Kind::CompressedImage => {
-                note("a tile-compressed image is carried as opaque bytes; funpack unpacks it");
-            }
-            _ => {}
-        }
-        let encoding = encoding.flatten();
+        let has_tree = self.embedded == Some(hdu.position);
+        let pixels = if has_tree { Ok(None) } else { Pixels::of(hdu) };
+        let pixels = pixels.unwrap_or_else(|error| {
+            note(&format!("{error}, so the image is carried as opaque bytes"));
+            None
+        });
+        let plain = pixels.as_ref().filter(|_| structure.kind == Kind::Image);
+        let is_opaque_image = structure.kind == Kind::Image && plain.is_none();
+        let kind = if is_opaque_image { Kind::Other } else { structure.kind };
         let odd_ending = (hdu.ending != header.ending()).then(|| trimmed(&hdu.ending));
         let is_padded = hdu.padding == vec![structure.kind.filler(); padding_size(structure.size)];
         let odd_padding = (!is_padded).then(|| to_latin1(&hdu.padding));
         let needs_crc = has_checksums(header) || odd_ending.is_some() || odd_padding.is_some();
-        let (sums, is_restorable) = self.survey(hdu, encoding, needs_crc)?;
+        let (sums, is_restorable) = survey(hdu, plain.map(|it| it.encoding), needs_crc)?;
+        let failed = sums.failed(header, &hdu.ending, &hdu.padding);
+        if let Some(keyword) = failed {
+            note(&format!("its {keyword} is wrong: it is damaged, or was edited in place"));
+        }
+        // A new checksum would vouch for the damage.
+        self.file.options.checksums &= failed.is_none();
 
         let tree = self.file.tree_mut()?;
         let node = tree.add_mapping();
         insert_scalar(tree, node, "kind", Scalar::Str(kind.into()));
         let values = keywords::write(tree, header);
         tree.insert(node, "header", values);
-        match encoding {
-            Some(encoding) => self.add_image(node, hdu, encoding, is_restorable)?,
-            None if hdu.data.is_empty() => {}
-            None => {
-                let bytes = self.add_bytes(hdu.data.clone())?;
-                self.file.tree_mut()?.insert(node, "opaque_bytes", bytes);
-            }
+        if has_tree {
+            insert_scalar(tree, node, "tree_path", Scalar::Str("/"));
+        }
+        if let Some(pixels) = &pixels {
+            self.add_image(node, hdu.position, &pixels.values()?, layout)?;
+        }
+        if let Some(pixels) = plain.filter(|_| !is_restorable) {
+            let unscaled = self.file.add_array(&pixels.unscaled()?, Placement::Block)?;
+            self.file.tree_mut()?.insert(node, "unscaled", unscaled);
+        }
+        if plain.is_none() && !hdu.data.is_empty() {
+            let bytes = self.add_bytes(&hdu.data)?;
+            self.file.tree_mut()?.insert(node, "opaque_bytes", bytes);
         }
         let tree = self.file.tree_mut()?;
         let cards = tree.add_sequence();
@@ -131,7 +161,8 @@ impl Import<'_> {
             tree.push(cards, card);
         }
         tree.insert(node, "cards", cards);
-        for (key, text) in [("ending", odd_ending), ("padding", odd_padding)] {
+        let failed = ("failed_checksum", failed.map(|keyword| keyword.to_string()));
+        for (key, text) in [("ending", odd_ending), ("padding", odd_padding), failed] {
             text.inspect(|text| insert_scalar(tree, node, key, Scalar::Str(text)));
         }
         if needs_crc {
@@ -140,97 +171,75 @@ impl Import<'_> {
         Ok(node)
     }
 
-    /// The sums of the data if they are needed, and whether the stored numbers can be had back
-    /// from the physical values. Most files need no reading for either.
-    fn survey(
-        &self,
-        hdu: &Hdu,
-        encoding: Option<Encoding>,
-        needs_sums: bool,
-    ) -> Result<(Sums, bool)> {
-        let is_large = hdu.structure.size > SURVEY_PIECE;
-        let doubtful = encoding.filter(|e| e.is_scaled() && !(is_large && e.restores_all()));
-        let (mut sums, mut is_restorable) = (Sums::default(), true);
-        if !needs_sums && doubtful.is_none() {
-            return Ok((sums, true));
-        }
-        let input = self.input;
-        let check = |piece| {
-            let raw = input.read(piece)?;
-            let restores = doubtful.is_none_or(|encoding| encoding.restores(&raw));
-            Ok((Sums::of(if needs_sums { &raw } else { &[] }), restores))
-        };
-        parallel::in_order(pieces(hdu.data.clone(), SURVEY_PIECE), check, |(piece, restores)| {
-            sums.append(&piece);
-            is_restorable &= restores;
-            Ok(())
-        })?;
-        Ok((sums, is_restorable))
-    }
-
+    /// Gives the image one home, which `item` holds or points to.
     fn add_image(
         &mut self,
-        node: NodeId,
-        hdu: &Hdu,
-        encoding: Encoding,
-        is_restorable: bool,
+        item: NodeId,
+        position: usize,
+        values: &Array,
+        layout: NodeId,
     ) -> Result<()> {
-        let array =
-            |number| Array::new(Form::packed(number, &hdu.structure.shape[..]), Bytes::new());
-        let part = |conversion| Part { source: hdu.data.clone(), conversion };
-        let mut values = array(encoding.physical);
-        self.parts.push(part(Conversion::Values(encoding)));
-        if encoding.physical.is_integer() && encoding.blank.is_some() {
-            values.mask = Some(Mask::Where(array(Number::Bool8).into()));
-            self.parts.push(part(Conversion::Mask(encoding)));
+        let mut homes = Vec::new();
+        for link in std::mem::take(&mut self.links[position]) {
+            let tree = self.file.tree()?;
+            let form = form_of(tree, link, &values.form)?;
+            // A mask that the tree gives is none of the HDU's.
+            let has_own_mask = tree.get(link, "mask").is_some() && values.mask.is_none();
+            let is_whole = form == values.form;
+            homes.extend((is_whole && !has_own_mask).then_some(link));
+            let mask = values.mask.clone().filter(|_| is_whole);
+            let array = Array { form, mask, ..values.clone() };
+            let described = self.file.add_array(&array, Placement::Block)?;
+            self.file.tree_mut()?.update(link, described);
         }
-        let values = self.file.add_array(&values, Placement::Block)?;
-        if std::mem::replace(&mut self.has_image, true) {
-            self.file.tree_mut()?.insert(node, "data", values);
+        let tree = self.file.tree()?;
+        let path = if std::mem::replace(&mut self.has_image, true) {
+            homes.first().and_then(|&home| tree.path_of(home, true))
         } else {
-            self.file.set("data", values)?;
-            // An alias would go on naming the old array once `data` is replaced.
-            insert_scalar(self.file.tree_mut()?, node, "data_path", Scalar::Str("/data"));
-        }
-        if !is_restorable {
-            self.parts.push(part(Conversion::Values(Encoding::plain(encoding.raw))));
-            let unscaled = self.file.add_array(&array(encoding.raw), Placement::Block)?;
-            self.file.tree_mut()?.insert(node, "unscaled", unscaled);
+            if tree.get(tree.root(), "data").is_none_or(|own| !homes.contains(&own)) {
+                let node = self.file.add_array(values, Placement::Block)?;
+                self.put_at_root("data", node, layout)?;
+            }
+            Some("/data".into())
+        };
+        match path {
+            // An alias would go on naming the old array once that is replaced.
+            Some(path) => {
+                insert_scalar(self.file.tree_mut()?, item, "data_path", Scalar::Str(&path));
+            }
+            None => {
+                let node = self.file.add_array(values, Placement::Block)?;
+                self.file.tree_mut()?.insert(item, "data", node);
+            }
         }
         Ok(())
     }
 
-    fn add_bytes(&mut self, source: Range<u64>) -> Result<NodeId> {
-        let form = Form::packed(Number::Uint8, [source.end - source.start]);
-        let conversion = Conversion::Values(Encoding::plain(Number::Uint8));
-        self.parts.push(Part { source, conversion });
-        self.file.add_array(&Array::new(form, Bytes::new()), Placement::Block)
+    fn add_bytes(&mut self, bytes: &Source) -> Result<NodeId> {
+        let form = Form::packed(Number::Uint8, [bytes.len()]);
+        self.file.add_array(&Array::over(form, Block::new(bytes.clone()).into()), Placement::Block)
     }
+}
 
-    fn write(mut self, sink: &mut dyn Sink, observer: &mut dyn Observer) -> Result<()> {
-        sink.write(&self.file.prepare(None)?.0)?;
-        let total = self.parts.iter().map(|part| part.source.end - part.source.start).sum();
-        let (input, mut done, mut offsets) = (self.input, 0, Vec::new());
-        let (mut ready, next) = (Vec::new(), Mutex::new(Vec::new()));
-        let next = || next.lock().unwrap_or_else(PoisonError::into_inner);
-        for Part { source, conversion } in self.parts {
-            offsets.push(sink.position());
-            let mut writer = BlockWriter::begin(sink, None, true)?;
-            ready.clear();
-            for piece in pieces(source, WRITE_PIECE) {
-                let convert = || conversion.run(input, piece.clone(), &mut next());
-                let (converted, written) = match ready.is_empty() {
-                    true => (convert(), Ok(())),
-                    false => parallel::beside(convert, || writer.write(sink, &ready)),
-                };
-                written.and(converted)?;
-                std::mem::swap(&mut ready, &mut next());
-                done += piece.end - piece.start;
-                observer.progress(done, total);
-            }
-            writer.write(sink, &ready)?;
-            writer.finish(sink)?;
-        }
-        write_index(sink, &offsets)
+/// The sums of the data if they are needed, and whether the stored numbers can be had back from
+/// the physical values. Most files need no reading for either.
+fn survey(hdu: &Hdu, encoding: Option<Encoding>, needs_sums: bool) -> Result<(Sums, bool)> {
+    let is_large = hdu.structure.size > SURVEY_PIECE;
+    let doubtful = encoding.filter(|e| e.is_scaled() && !(is_large && e.restores_all()));
+    let (mut sums, mut is_restorable) = (Sums::default(), true);
+    if !needs_sums && doubtful.is_none() {
+        return Ok((sums, true));
     }
+    let check = |piece| {
+        hdu.data.slice(piece).with_bytes(|raw| {
+            let restores = doubtful.is_none_or(|encoding| encoding.restores(raw));
+            Ok((Sums::of(if needs_sums { raw } else { &[] }), restores))
+        })
+    };
+    parallel::in_order(pieces(hdu.data.len()), check, |(piece, restores)| {
+        sums.append(&piece);
+        is_restorable &= restores;
+        Ok(())
+    })?;
+    Ok((sums, is_restorable))
 }

@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::Path;
 
+use super::SIGNATURE;
 use crate::block::DecodeLimits;
 use crate::storage::{Bytes, Source};
 use crate::{ErrorKind, Result, sys};
@@ -13,20 +13,22 @@ use crate::{ErrorKind, Result, sys};
 #[derive(Debug)]
 pub struct Input {
     pub(super) source: Source,
-    pub(super) size: u64,
 }
 
-const SIGNATURE: &[u8] = b"SIMPLE  =";
 const GZIP: &[u8] = b"\x1f\x8b";
+const BZIP2: &[u8] = b"BZh";
 
 impl Input {
-    /// Opens `path`. A pipe or a gzip file is first unpacked into a temporary file.
+    /// Opens `path`. A pipe, or a gzip or bzip2 file, is first unpacked into a temporary file.
     pub fn open(path: &Path) -> Result<Self> {
         let file = fs::File::open(path)?;
         let (start, metadata) = (start_of(&file)?, file.metadata()?);
         let stream = start.chain(&file);
         if start.starts_with(GZIP) {
             Self::unpacked(stream)
+        } else if start.starts_with(BZIP2) {
+            let unpacked = Self::spooled(bzip2::read::MultiBzDecoder::new(stream));
+            unpacked.map_err(|error| error.at("unpacking bzip2"))
         } else if metadata.is_file() {
             Self::from_source(Source::unmapped(file)?)
         } else {
@@ -46,7 +48,7 @@ impl Input {
             return packed.with_bytes(|bytes| Self::unpacked(bytes));
         }
         source.slice(0..SIGNATURE.len() as u64).with_bytes(expect_signature)?;
-        Ok(Self { size: source.len(), source })
+        Ok(Self { source })
     }
 
     fn unpacked(stream: impl Read) -> Result<Self> {
@@ -61,12 +63,6 @@ impl Input {
         let mut stream = io::BufReader::with_capacity(1 << 20, start.chain(stream));
         io::copy(&mut stream, &mut file)?;
         Self::from_source(Source::unmapped(file)?)
-    }
-
-    /// The bytes of a range that lies in the file.
-    pub(super) fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; (range.end - range.start) as usize];
-        self.source.read_into(range.start, &mut bytes).map(|()| bytes)
     }
 }
 

@@ -1,4 +1,4 @@
-//! FITS files into ASDF and back, in memory that does not grow with the data.
+//! FITS files into ASDF and back, in memory that does not grow with the data; and ASDF in FITS.
 //!
 //! An imported file holds physical values and typed header values, and also what it takes to
 //! give the FITS file back byte for byte. `docs/fits.md` describes the layout.
@@ -7,7 +7,9 @@
 
 mod card;
 mod checksum;
+mod container;
 mod elements;
+mod embedded;
 mod encoding;
 mod entry;
 mod export;
@@ -16,21 +18,29 @@ mod image;
 mod import;
 mod input;
 mod keywords;
+mod physical;
 mod scan;
 mod structure;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tiled;
 mod value;
 
+pub(crate) use container::Container;
 pub use export::export;
 pub use import::import;
 pub use input::Input;
+pub(crate) use scan::SIGNATURE;
 
-/// The version of the layout under `fits`.
-pub const LAYOUT_VERSION: i128 = 1;
+use crate::{ErrorKind, Result};
+
+/// The version of the layout under `fits`. Earlier ones are read too.
+pub const LAYOUT_VERSION: i128 = 2;
 /// The most cards that one header may have.
 pub const MAX_CARDS: usize = 1_000_000;
+/// The most pixels that one tile of a compressed image may have.
+pub const MAX_TILE_PIXELS: u64 = 1 << 28;
 
 /// The bytes of a card.
 const CARD: usize = 80;
@@ -38,7 +48,7 @@ const CARD: usize = 80;
 const RECORD: usize = 2880;
 
 /// Hears how a conversion goes.
-pub trait Observer {
+pub trait Observer: Send {
     /// `done` parts of `total` are written.
     fn progress(&mut self, _done: u64, _total: u64) {}
 
@@ -56,6 +66,13 @@ impl Observer for Vec<String> {
 /// The bytes that fill the last record after `size` bytes.
 fn padding_size(size: u64) -> usize {
     (RECORD - (size % RECORD as u64) as usize) % RECORD
+}
+
+/// A buffer whose size follows the input.
+fn zeroed<T: bytemuck::Pod>(count: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(count).map_err(|()| {
+        ErrorKind::OutOfMemory.because(format_args!("there is no memory for {count} numbers"))
+    })
 }
 
 /// Bytes as text in which each is the character of its number, so that any of them come back.

@@ -2,9 +2,9 @@
 
 use super::card::Card;
 use super::header::Header;
-use super::value::{Value, printable};
+use super::value::{Value, unusable};
+use crate::Result;
 use crate::ndarray::{MAX_DIMENSIONS, Number};
-use crate::{ErrorKind, Result};
 
 /// Each `BITPIX` and the type that it stands for.
 const TYPES: [(i128, Number); 6] = [
@@ -63,21 +63,18 @@ pub(super) fn is_structural(keyword: &str) -> bool {
 impl Structure {
     /// The type that `BITPIX` names.
     pub fn raw_of(header: &Header) -> Option<Number> {
-        let bitpix = header.get("BITPIX")?;
+        Self::raw_named(header.get("BITPIX")?)
+    }
+
+    /// The type that a value of `BITPIX` names.
+    pub fn raw_named(bitpix: &Value) -> Option<Number> {
         TYPES.iter().find(|entry| bitpix.is(entry.0)).map(|entry| entry.1)
     }
 
     pub fn of(header: &Header) -> Result<Self> {
         let index = header.index();
         let get = |keyword: &str| index.get(keyword).map(|card| &card.value);
-        let invalid = |keyword: &str, wanted: &str| {
-            ErrorKind::Schema.because(match get(keyword) {
-                Some(value) => {
-                    format!("{keyword} must be {wanted}, not {}", printable(&value.to_string()))
-                }
-                None => format!("{keyword} is missing"),
-            })
-        };
+        let invalid = |keyword: &str, wanted: &str| unusable(keyword, get(keyword), wanted);
         let count = |keyword: &str, default: Option<u64>| {
             let count = match get(keyword) {
                 Some(&Value::Integer(count)) => i64::try_from(count).ok().map(u64::try_from),
@@ -139,9 +136,11 @@ impl Structure {
     pub fn impose(&self, header: &mut Header) -> Result<()> {
         let bitpix = TYPES.iter().find(|entry| entry.1 == self.raw).map_or(8, |entry| entry.0);
         let integer = |keyword: &str, value| (keyword.to_owned(), Value::Integer(value));
+        // `SIMPLE = F` says that the file departs from the standard, which no edit here undoes.
+        let conforms = header.get("SIMPLE") != Some(&Value::Logical(false));
         let mut wanted = vec![
             match self.is_primary {
-                true => ("SIMPLE".into(), Value::Logical(true)),
+                true => ("SIMPLE".into(), Value::Logical(conforms)),
                 false => ("XTENSION".into(), Value::Text("IMAGE".into())),
             },
             integer("BITPIX", bitpix),

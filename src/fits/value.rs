@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{Error, ErrorKind};
+
 /// The value of a keyword.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
@@ -106,6 +108,14 @@ impl fmt::Display for Value {
             Self::Text(text) => format!("'{}'", text.replace('\'', "''")),
         })
     }
+}
+
+/// The error for a keyword whose `value` is missing, or is not what is `wanted`.
+pub(super) fn unusable(keyword: &str, value: Option<&Value>, wanted: &str) -> Error {
+    ErrorKind::Schema.because(match value {
+        Some(value) => format!("{keyword} must be {wanted}, not {}", printable(&value.to_string())),
+        None => format!("{keyword} is missing"),
+    })
 }
 
 /// Spells what a card cannot hold as Python does: `\n`, `\xe9`, `\u03b1`.

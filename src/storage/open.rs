@@ -55,7 +55,7 @@ impl Source {
         Self::from_reader(Unmapped::new(file, 0)?)
     }
 
-    /// Reads `stream` to its end, unless its start already shows that it is not ASDF.
+    /// Reads `stream` to its end, unless its start already shows that it is neither ASDF nor FITS.
     pub fn from_stream(stream: impl Read) -> Result<Self> {
         read_stream(stream).map(Self::from_bytes)
     }
@@ -139,7 +139,7 @@ fn regular(
 fn read_stream(mut stream: impl Read) -> Result<Bytes> {
     let mut bytes = Vec::new();
     stream.by_ref().take(16).read_to_end(&mut bytes)?;
-    if memchr::memmem::find(&bytes, b"#ASDF").is_some() {
+    if memchr::memmem::find(&bytes, b"#ASDF").is_some() || bytes.starts_with(b"SIMPLE  =") {
         stream.read_to_end(&mut bytes)?;
     }
     Ok(bytes.into())

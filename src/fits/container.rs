@@ -1,0 +1,181 @@
+//! ASDF in FITS: the HDU named `ASDF` holds a whole ASDF file, whose arrays may be other HDUs.
+
+use foldhash::HashMap;
+
+use super::header::Header;
+use super::physical::Pixels;
+use super::scan::{Hdu, is_fits, scan};
+use super::structure::Kind;
+use super::value::{Value, printable};
+use crate::ndarray::{Array, Form, Mask};
+use crate::schema::ndarray::{self as schema, write_form, write_sentinel};
+use crate::storage::Source;
+use crate::sys::Lazy;
+use crate::tree::{NodeId, Tree};
+use crate::{ErrorKind, Result};
+
+/// How the `source` of an array starts if it names an HDU: `fits:SCI,1`, or `fits:2` by position.
+const PREFIX: &str = "fits:";
+
+/// A FITS file with an ASDF file in it.
+pub(crate) struct Container {
+    /// The bytes of that ASDF file.
+    pub asdf: Source,
+    /// The position of its HDU.
+    pub(super) position: usize,
+    pub(super) hdus: Vec<Hdu>,
+    names: Names,
+    arrays: Vec<Lazy<Result<Array>>>,
+}
+
+impl std::fmt::Debug for Container {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Container").field("position", &self.position).finish_non_exhaustive()
+    }
+}
+
+/// The position of the first HDU of each `EXTNAME` and `EXTVER`.
+pub(super) struct Names(HashMap<(String, i128), usize>);
+
+impl Names {
+    pub fn of<'a>(headers: impl Iterator<Item = &'a Header>) -> Self {
+        let mut names = HashMap::default();
+        for (position, header) in headers.enumerate() {
+            let name = match header.get("EXTNAME") {
+                Some(Value::Text(name)) => name.trim().to_ascii_uppercase(),
+                _ if position == 0 => "PRIMARY".into(),
+                _ => continue,
+            };
+            let version = header.get("EXTVER").and_then(Value::real).unwrap_or(1.0);
+            names.entry((name, version as i128)).or_insert(position);
+        }
+        Self(names)
+    }
+
+    /// The position that the `source` of an array names. It may be past the last HDU.
+    pub fn find(&self, source: &str) -> Option<usize> {
+        let target = source.strip_prefix(PREFIX)?;
+        match target.rsplit_once(',') {
+            Some((name, version)) => {
+                let key = (name.trim().to_ascii_uppercase(), version.trim().parse().ok()?);
+                self.0.get(&key).copied()
+            }
+            None => target.parse().ok(),
+        }
+    }
+}
+
+/// The `source` of the array at `node`, if that names an HDU.
+pub(super) fn link(tree: &Tree, node: NodeId) -> Option<&str> {
+    match schema::source(tree, node)? {
+        schema::Source::External(name) if Container::is_link(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// The ASDF file in `hdu`, if it holds one. Old writers made it an image of bytes, not a table.
+pub(super) fn asdf_in(hdu: &Hdu) -> Result<Option<Source>> {
+    let is_named = matches!(hdu.header.get("EXTNAME"),
+        Some(Value::Text(name)) if name.eq_ignore_ascii_case("ASDF"));
+    if !is_named || !matches!(hdu.structure.kind, Kind::BinaryTable | Kind::Image) {
+        return Ok(None);
+    }
+    let starts_well = hdu.data.slice(0..5).with_bytes(|start| Ok(start == b"#ASDF"))?;
+    Ok(starts_well.then(|| hdu.data.clone()))
+}
+
+/// The layout of the array at `node`, whose HDU holds `whole`.
+///
+/// As in stdatamodels, the HDU gives type and shape, since FITS tools change it and not the tree.
+/// Only a view, which old writers made, keeps its own shape.
+pub(super) fn form_of(tree: &Tree, node: NodeId, whole: &Form) -> Result<Form> {
+    if tree.get(node, "offset").or(tree.get(node, "strides")).is_none() {
+        return Ok(whole.clone());
+    }
+    let view = schema::read_form(tree, node, whole.packed_size())?;
+    if view.datatype.size() != whole.datatype.size() {
+        return Err(ErrorKind::Schema.because("the HDU's type is not that of the view of it"));
+    }
+    Ok(Form { datatype: whole.datatype.clone(), byteorder: whole.byteorder, ..view })
+}
+
+/// The physical values of an image, or the records of a table.
+pub(super) fn array_of(hdu: &Hdu) -> Result<Array> {
+    match hdu.structure.kind {
+        _ => (Pixels::of(hdu)?)
+            .ok_or_else(|| ErrorKind::Schema.because("it holds neither an image nor a table"))?
+            .in_place(),
+    }
+}
+
+impl Container {
+    /// `None` unless `source` is a FITS file.
+    pub fn open(source: &Source) -> Result<Option<Self>> {
+        if !is_fits(source)? {
+            return Ok(None);
+        }
+        let container = Self::of(scan(source)?.0)?.ok_or_else(|| {
+            ErrorKind::NotAsdf.because(
+                "not an ASDF file, but a FITS file with no ASDF tree in it; `asdf from-fits` \
+                 converts it",
+            )
+        });
+        container.map(Some)
+    }
+
+    /// `None` if no HDU holds an ASDF file.
+    pub(super) fn of(hdus: Vec<Hdu>) -> Result<Option<Self>> {
+        for (position, hdu) in hdus.iter().enumerate() {
+            if let Some(asdf) = asdf_in(hdu)? {
+                let names = Names::of(hdus.iter().map(|hdu| &hdu.header));
+                let arrays = hdus.iter().map(|_| Lazy::new()).collect();
+                return Ok(Some(Self { asdf, position, hdus, names, arrays }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the `source` of an array names an HDU.
+    pub fn is_link(source: &str) -> bool {
+        source.starts_with(PREFIX)
+    }
+
+    /// The position of the HDU that `source` names.
+    pub(super) fn find(&self, source: &str) -> Result<usize> {
+        self.names.find(source).filter(|&position| position < self.hdus.len()).ok_or_else(|| {
+            let cause = format_args!("the FITS file has no HDU for \"{}\"", printable(source));
+            ErrorKind::Truncated.because(cause)
+        })
+    }
+
+    /// All of the HDU that `source` names. No data are read yet.
+    pub fn array(&self, source: &str) -> Result<&Array> {
+        let position = self.find(source)?;
+        let open = || array_of(&self.hdus[position]).map_err(|e| e.at(format!("HDU {position}")));
+        self.arrays[position].settle(open)
+    }
+
+    /// Makes each array of `tree` that names an HDU describe the bytes of [`Container::array`].
+    /// One whose HDU is missing or unreadable stays, and reading it gives the cause.
+    pub fn describe(&self, tree: &mut Tree) -> Result<()> {
+        for node in tree.nodes() {
+            let array = match link(tree, node).map(|source| self.array(source)) {
+                Some(Ok(array)) => array,
+                Some(Err(error)) if !error.kind().is_fault_of_input() => return Err(error),
+                _ => continue,
+            };
+            let form = form_of(tree, node, &array.form)
+                .map_err(|error| crate::schema::located(tree, node, error))?;
+            if schema::read_form(tree, node, 0).ok().as_ref() != Some(&form) {
+                let described = write_form(tree, &form, 0);
+                tree.remove(described, "source");
+                tree.update(node, described);
+            }
+            if let (Some(Mask::Equal(value)), None) = (&array.mask, tree.get(node, "mask")) {
+                let mask = write_sentinel(tree, *value);
+                tree.insert(node, "mask", mask);
+            }
+        }
+        Ok(())
+    }
+}
