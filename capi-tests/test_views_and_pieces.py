@@ -16,7 +16,8 @@ def test_views_records_and_masks(build, tmp_path):
 @pytest.mark.parametrize("compression", ["", "zlib", "bzp2", "lz4", "zstd"])
 def test_pieces_make_a_file_that_python_reads(build, tmp_path, compression):
     build("pieces.c").run("write", compression, valgrind=not compression, cwd=tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["out.asdf"]
+    pieces, tiles = sorted(tmp_path.iterdir())
+    assert tiles.name == "tiles.asdf" and tiles.read_bytes() == pieces.read_bytes()
     with asdf.open(tmp_path / "out.asdf", lazy_load=False, validate_checksums=True) as file:
         np.testing.assert_array_equal(file["z"]["large"], [np.arange(30000)] * 4)
         assert file.get_array_compression(file["z"]["large"]) == (compression or None)

@@ -1,6 +1,6 @@
 //! Writes the blocks of a file, with compression, hashing and output going on at once.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::checksum::{Digest, WORTH_A_THREAD, digests, expect_all_intact};
 use super::writer::pad;
@@ -85,12 +85,17 @@ enum Route<'a> {
     Copy { header: Header, stored: &'a Source, needs_digest: bool },
     /// The data is at hand.
     Compress(Codec, &'a Source),
-    /// The data must be decoded first.
+    /// The data must be decoded or asked for, and passes by once.
     Transcode,
 }
 
 impl<'a> Route<'a> {
-    fn choose(outgoing: &'a Outgoing, is_last: bool, checksums: bool) -> Result<Self> {
+    fn choose(
+        outgoing: &'a Outgoing,
+        is_last: bool,
+        checksums: bool,
+        can_patch: bool,
+    ) -> Result<Self> {
         let block = &outgoing.block;
         if let Some(codec) = outgoing.recode {
             codec.map_or(Ok(()), Codec::expect_encoder)?;
@@ -114,6 +119,9 @@ impl<'a> Route<'a> {
         // A streamed block may still grow, so it gets its checksum when it becomes an ordinary one.
         let is_due = !stays_streamed && (is_fresh || block.is_streamed());
         let needs_digest = is_due && checksums && !block.is_doubted && !header.has_checksum();
+        if needs_digest && can_patch && !stored.can_lend() && !header.is_compressed() {
+            return Ok(Self::Transcode);
+        }
         Ok(Self::Copy { header, stored, needs_digest })
     }
 
@@ -149,8 +157,10 @@ pub(crate) fn write_some(
     blocks: &[Outgoing],
     Rules { checksums, checks_old, may_stream }: Rules,
 ) -> Result<Vec<u64>> {
-    let choose =
-        |(index, block)| Route::choose(block, may_stream && index + 1 == blocks.len(), checksums);
+    let can_patch = sink.can_patch();
+    let choose = |(index, block)| {
+        Route::choose(block, may_stream && index + 1 == blocks.len(), checksums, can_patch)
+    };
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
     // A new checksum would vouch for damaged bytes.
     let recoded = blocks.iter().filter(|outgoing| checks_old && outgoing.recode.is_some());
@@ -169,7 +179,7 @@ pub(crate) fn write_some(
     let large_total: u64 =
         unhashed().map(|(_, stored)| stored.len()).filter(|&len| len >= WORTH_A_PATCH).sum();
     let threads = parallel::threads();
-    let overlaps = sink.can_patch() && threads > 1 && large_total >= WORTH_A_THREAD as u64;
+    let overlaps = can_patch && threads > 1 && large_total >= WORTH_A_THREAD as u64;
     let is_late = |(_, stored): &(usize, &Source)| overlaps && stored.len() >= WORTH_A_PATCH;
     let (late, late_bytes): (Vec<_>, Vec<_>) = unhashed().filter(is_late).unzip();
     let (early, early_bytes): (Vec<_>, Vec<_>) = unhashed().filter(|block| !is_late(block)).unzip();
@@ -238,6 +248,28 @@ fn write_lent(
     Ok(run.offsets)
 }
 
+/// As [`Block::visit`]. Plain bytes that must be asked for are, while the last ones are visited.
+fn visit_ahead(block: &Block, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let stored = block.stored()?;
+    if block.header().is_compressed() || stored.can_lend() {
+        return block.visit(visit);
+    }
+    let (step, mut ready, next) = (stored.piece_size(), Vec::new(), Mutex::new(Vec::new()));
+    let next = || next.lock().unwrap_or_else(PoisonError::into_inner);
+    for start in (0..stored.len()).step_by(step as usize) {
+        let read = || {
+            let mut next = next();
+            next.resize(step.min(stored.len() - start) as usize, 0);
+            stored.read_into(start, &mut next)
+        };
+        let (read, visited) =
+            if start == 0 { (read(), Ok(())) } else { parallel::beside(read, || visit(&ready)) };
+        visited.and(read)?;
+        std::mem::swap(&mut ready, &mut next());
+    }
+    visit(&ready)
+}
+
 /// How far a write has come.
 struct Run<'a> {
     sink: &'a mut dyn Sink,
@@ -262,7 +294,7 @@ impl Run<'_> {
                 _ => {
                     let outgoing = &blocks[index];
                     let mut writer = self.begin(outgoing)?;
-                    outgoing.block.visit(|bytes| {
+                    visit_ahead(&outgoing.block, |bytes| {
                         self.sink.advance(bytes.len());
                         writer.write(self.sink, bytes)
                     })?;

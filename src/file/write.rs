@@ -105,10 +105,6 @@ impl File {
         self.write_to(&mut bytes).map(|()| bytes)
     }
 
-    pub(crate) fn prepare(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Plan)> {
-        self.draft(target)
-    }
-
     /// The header and tree, and the plan of the blocks that follow them, for a write to `target`.
     pub(super) fn draft(&mut self, target: Option<&Path>) -> Result<(Vec<u8>, Plan)> {
         let tree = self.tree()?;
