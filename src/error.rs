@@ -13,6 +13,10 @@ pub enum ErrorKind {
     System(i32),
     /// The input does not start as an ASDF file does.
     NotAsdf,
+    /// The input has no bytes at all.
+    Empty,
+    /// The input starts as an ASDF file does, but its header lines are wrong.
+    Header,
     /// The format, the standard or a core tag has a major version that is not known.
     UnknownVersion,
     /// The input ends before something that it declares.

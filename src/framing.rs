@@ -80,7 +80,7 @@ impl Framing {
             framing.blocks_from = tree_end(file, start)?;
             framing.tree = Some(start..framing.blocks_from);
         } else if !agrees(rest, MAGIC) && !agrees(rest, INDEX_HEADER) {
-            let error = ErrorKind::NotAsdf.because("expected \"%YAML\", \"---\" or a block");
+            let error = ErrorKind::Header.because("expected \"%YAML\", \"---\" or a block");
             return Err(at_line(error, file, start));
         }
         Ok(framing)
@@ -109,14 +109,17 @@ pub(crate) fn agrees(bytes: &[u8], token: &[u8]) -> bool {
 }
 
 /// The error for input that does not even begin as an ASDF file.
-pub fn no_header(is_empty: bool) -> crate::Error {
-    let cause = if is_empty { "it is empty" } else { "it does not start with \"#ASDF \"" };
-    ErrorKind::NotAsdf.because(format_args!("line 1: not an ASDF file: {cause}"))
+fn no_header(is_empty: bool) -> Error {
+    let (kind, cause) = match is_empty {
+        true => (ErrorKind::Empty, "it is empty"),
+        false => (ErrorKind::NotAsdf, "it does not start with \"#ASDF \""),
+    };
+    kind.because(format_args!("line 1: not an ASDF file: {cause}"))
 }
 
 /// The format version, and what follows its line.
 fn first_line(file: &[u8]) -> Result<(String, &[u8])> {
-    let refuse = |cause| at_line(ErrorKind::NotAsdf.because(cause), file, 0);
+    let refuse = |cause| at_line(ErrorKind::Header.because(cause), file, 0);
     let Some(rest) = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file).strip_prefix(b"#ASDF ")
     else {
         return Err(no_header(file.is_empty()));

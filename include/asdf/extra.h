@@ -631,6 +631,27 @@ ASDF_EXPORT uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
 /// if they could not be stored, or the file was replaced or deleted meanwhile.
 ASDF_EXPORT int asdfx_stream_close(asdfx_stream_t *stream);
 
+/// As `asdf_get_value`, but a miss sets the file's error, which says which part of the path failed
+/// and suggests the nearest key. The caller destroys the handle.
+ASDF_EXPORT asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
+
+/// Takes what is at `path` out of its mapping or sequence. Handles to it stay valid, and are then
+/// detached. The block of an array that leaves the tree is not written.
+ASDF_EXPORT asdf_value_err_t asdfx_remove(asdf_file_t *file, const char *path);
+
+/// Gives the value's node a tag, written in full, or takes its tag away if `tag` is NULL or empty.
+/// Other handles that an extension test has been made on keep their answer.
+ASDF_EXPORT asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char *tag);
+
+/// The value and all that it holds as a YAML document, from `%YAML` to `...`, with its tags, anchors
+/// and comments. Arrays show as their descriptions. The caller frees the text; NULL on failure.
+ASDF_EXPORT
+char *asdfx_value_yaml(asdf_value_t *value);
+
+/// The warnings about versions in the file that are newer than this library, a line each, which the
+/// log also gets. The caller frees the text; NULL if there are none, or on failure.
+ASDF_EXPORT char *asdfx_version_warnings(asdf_file_t *file);
+
 /// Sets `path` to the subtree that `flat` lists. Its array items are places among the `count`
 /// `arrays`, which are taken as `asdf_set_ndarray` takes one. All stays the caller's.
 ///

@@ -222,7 +222,8 @@ ASDF_EXPORT bool asdf_is_extension_type(asdf_file_t *file, const char *path, asd
 /// `asdf_write_to_file`. `config` may be NULL and is copied.
 ///
 /// The caller closes the result with `asdf_close`. On failure it is NULL, and `asdf_error(NULL)`
-/// says why.
+/// says why and names the file. For a missing one it is the bare text of `strerror`, as in libasdf,
+/// and the log has the name.
 ASDF_EXPORT
 asdf_file_t *asdf_open_file_ex(const char *filename,
                                const char *mode,

@@ -1223,6 +1223,11 @@ int asdfx_stream_append(asdfx_stream_t *stream, const void *rows, size_t size);
 uint64_t asdfx_stream_rows(const asdfx_stream_t *stream);
 uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
 int asdfx_stream_close(asdfx_stream_t *stream);
+asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
+asdf_value_err_t asdfx_remove(asdf_file_t *file, const char *path);
+asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char *tag);
+char *asdfx_value_yaml(asdf_value_t *value);
+char *asdfx_version_warnings(asdf_file_t *file);
 asdf_value_err_t asdfx_unflatten(asdf_file_t *file,
                                  const char *path,
                                  const asdfx_flat_t *flat,

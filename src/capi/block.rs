@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::block::{Block, Outgoing};
 use crate::capi::buffer::Buffer;
-use crate::capi::diagnostics::recorded;
+use crate::capi::diagnostics::{recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::heap;
 use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument, put};
@@ -147,11 +147,17 @@ pub extern "C" fn asdf_block_count(file: Ref<asdf_file_t>) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_open(file: Ref<asdf_file_t>, index: usize) -> Owned<asdf_block_t> {
     guard(|| {
-        asdf_block_t::view(file?, index).or_else(|| {
+        asdf_block_t::view(required(file, "file")?, index).or_else(|| {
+            let before = file?.diagnostics.count();
             let count = asdf_block_count(file);
-            file?
-                .diagnostics
-                .log(Level::Warn, format_args!("there is no block {index}: the file has {count}"));
+            let diagnostics = &file?.diagnostics;
+            let error = ErrorKind::NotFound
+                .because(format_args!("there is no block {index}: the file has {count}"));
+            // If the count has found damage, that is the cause.
+            if diagnostics.count() == before {
+                diagnostics.note(&error);
+            }
+            diagnostics.log(Level::Warn, format_args!("{error}"));
             None
         })
     })
@@ -198,7 +204,7 @@ pub extern "C" fn asdf_block_append(
     block: Option<&mut asdf_block_t>,
 ) -> *mut asdf_block_t {
     let append = || {
-        let (file, block) = file.zip(block)?;
+        let (file, block) = required(file.zip(block), "file or block")?;
         if file.is_read_only {
             file.diagnostics.record_code(ASDF_ERR_STREAM_READ_ONLY, "");
             return None;
@@ -221,7 +227,7 @@ pub extern "C" fn asdf_block_data_alloc(
     block: Option<&mut asdf_block_t>,
     size: usize,
 ) -> *mut c_void {
-    guard(|| block.and_then(|block| block.allocate(size)).unwrap_or(null_mut()))
+    guard(|| required(block, "block").and_then(|block| block.allocate(size)).unwrap_or(null_mut()))
 }
 
 /// Makes `size` bytes at `data` the block's data. They are borrowed until the write. Returns 0 or
@@ -233,7 +239,7 @@ pub unsafe extern "C" fn asdf_block_data_set(
     size: usize,
 ) -> c_int {
     status(|| {
-        let block = block?;
+        let block = required(block, "block")?;
         // SAFETY: C vouches for its bytes.
         let bytes = unsafe { block.borrow(data, size) }?;
         block.refill(Block::new(bytes), None)
@@ -251,7 +257,8 @@ pub unsafe extern "C" fn asdf_block_data_set_compressed(
     compression: Text,
 ) -> c_int {
     status(|| {
-        let (block, name, mut label) = (block?, compression.bytes().unwrap_or_default(), [0; 4]);
+        let (block, name, mut label) =
+            (required(block, "block")?, compression.bytes().unwrap_or_default(), [0; 4]);
         let too_long =
             || ErrorKind::UnknownCompression.because("a compressor's name has at most 4 bytes");
         block.report(label.get_mut(..name.len()).ok_or_else(too_long))?.copy_from_slice(name);
@@ -268,7 +275,9 @@ pub extern "C" fn asdf_block_allocated_size_set(
     block: Option<&mut asdf_block_t>,
     allocated_size: u64,
 ) -> c_int {
-    status(|| block?.arrange(|outgoing| outgoing.allocated_size = Some(allocated_size)))
+    status(|| {
+        required(block, "block")?.arrange(|outgoing| outgoing.allocated_size = Some(allocated_size))
+    })
 }
 
 /// Chooses the compressor that the block is written with: `"zlib"`, `"bzp2"`, `"lz4"`, `"zstd"`,
@@ -279,7 +288,7 @@ pub extern "C" fn asdf_block_compression_set(
     compression: Text,
 ) -> c_int {
     status(|| {
-        let block = block?;
+        let block = required(block, "block")?;
         let codec = block.report(
             Codec::from_name(compression.bytes().unwrap_or_default()).and_then(Codec::for_writing),
         )?;

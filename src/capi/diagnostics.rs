@@ -3,15 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::panic::Location;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io, ptr};
 
 use crate::capi::ffi::guard;
 use crate::capi::log::Logger;
-use crate::capi::pointers::Ref;
+use crate::capi::pointers::{Ref, null_argument};
 use crate::capi::types::asdf_error_code_t::{self, *};
 use crate::capi::types::{asdf_file_t, asdf_log_cfg_t, asdf_value_t};
-use crate::framing::no_header;
 use crate::log::{Level, printable};
 use crate::{Error, ErrorKind, Result};
 
@@ -25,22 +25,28 @@ pub struct Diagnostics {
     /// `None` in the process-wide slot, which has no opening at which to read the environment.
     logger: Option<Logger>,
     last: Mutex<Option<Failure>>,
+    count: AtomicUsize,
 }
 
 impl Diagnostics {
     /// Copies the settings, and reads the environment for what they leave open.
     pub fn new(config: Option<&asdf_log_cfg_t>) -> Self {
-        Self { logger: Some(Logger::new(config)), last: Mutex::new(None) }
+        Self {
+            logger: Some(Logger::new(config)),
+            last: Mutex::new(None),
+            count: AtomicUsize::new(0),
+        }
     }
 
     /// The same settings, and no error yet.
     pub(crate) fn fresh(&self) -> Self {
-        Self { logger: self.logger, last: Mutex::new(None) }
+        Self { logger: self.logger, last: Mutex::new(None), count: AtomicUsize::new(0) }
     }
 
     /// The process-wide slot, for errors that have no file.
     pub fn global() -> &'static Self {
-        static GLOBAL: Diagnostics = Diagnostics { logger: None, last: Mutex::new(None) };
+        static GLOBAL: Diagnostics =
+            Diagnostics { logger: None, last: Mutex::new(None), count: AtomicUsize::new(0) };
         &GLOBAL
     }
 
@@ -59,12 +65,29 @@ impl Diagnostics {
         self.record_from(Failure::standard(code, detail), &Origin::caller());
     }
 
+    /// Keeps an error that its status already tells, and that programs may well expect. Only a
+    /// log for debugging shows it.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn note(&self, failure: impl Into<Failure>) {
+        self.keep(failure.into(), Level::Debug, &Origin::caller());
+    }
+
+    /// How many errors have been kept, to tell whether a callback has set one.
+    pub(crate) fn count(&self) -> usize {
+        self.count.load(Relaxed)
+    }
+
     /// As [`Diagnostics::record`], but logged as `settings` would: for a file that failed to open.
+    /// The log and the thread's last error name the file. So does the message that is kept, unless
+    /// it is that of a missing file, which programs written for libasdf compare.
     #[cold]
     #[track_caller]
     pub fn record_through(&self, settings: &Self, error: &Error) {
         settings.record(error);
-        *self.last() = settings.last().take();
+        let is_missing = error.kind() == ErrorKind::System(libc::ENOENT);
+        *self.last() =
+            if is_missing { Some(Failure::system(libc::ENOENT)) } else { settings.last().take() };
     }
 
     pub(crate) fn record_from(&self, failure: Failure, origin: &Origin) {
@@ -74,6 +97,11 @@ impl Diagnostics {
             ASDF_ERR_EXTENSION_NOT_FOUND => Level::Warn,
             _ => Level::Error,
         };
+        self.keep(failure, level, origin);
+    }
+
+    fn keep(&self, failure: Failure, level: Level, origin: &Origin) {
+        self.count.fetch_add(1, Relaxed);
         let message = Arc::clone(&failure.message);
         let _ = LAST_ON_THREAD.try_with(|last| last.replace(Some(failure.clone())));
         *self.last() = Some(failure);
@@ -133,6 +161,16 @@ pub(crate) fn recorded<T>(file: Ref<asdf_file_t>, result: Result<T>) -> Option<T
             None
         }
     }
+}
+
+/// The argument `name`; if it is null, the process-wide slot says so.
+#[inline]
+#[track_caller]
+pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Option<T> {
+    if argument.is_none() {
+        Diagnostics::global().note(&null_argument(name));
+    }
+    argument
 }
 
 /// Runs the body of an export that returns 0, or -1 with an error recorded.
@@ -220,13 +258,9 @@ impl From<&Error> for Failure {
         let code = match error.kind() {
             ErrorKind::System(_) => ASDF_ERR_SYSTEM,
             // Programs compare the texts of these two.
-            ErrorKind::NotAsdf if *error == no_header(true) => {
-                return Self::standard(ASDF_ERR_UNEXPECTED_EOF, "");
-            }
-            ErrorKind::NotAsdf if *error == no_header(false) => {
-                return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, "");
-            }
-            ErrorKind::NotAsdf | ErrorKind::UnknownVersion => ASDF_ERR_INVALID_ASDF_HEADER,
+            ErrorKind::Empty => return Self::standard(ASDF_ERR_UNEXPECTED_EOF, ""),
+            ErrorKind::NotAsdf => return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, ""),
+            ErrorKind::Header | ErrorKind::UnknownVersion => ASDF_ERR_INVALID_ASDF_HEADER,
             ErrorKind::Truncated | ErrorKind::Changed => ASDF_ERR_UNEXPECTED_EOF,
             ErrorKind::BlockHeader | ErrorKind::Checksum => ASDF_ERR_INVALID_BLOCK_HEADER,
             ErrorKind::BlockMagic => ASDF_ERR_BLOCK_MAGIC_MISMATCH,

@@ -95,7 +95,7 @@ pub extern "C" fn asdf_parser_set_input_file(
 ) -> c_int {
     set_input(parser, || {
         let path = required(filename.path())?;
-        Ok((Source::open(path)?, path.is_file()))
+        Ok((Source::open(path).map_err(|error| error.at(path.display()))?, path.is_file()))
     })
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use asdf::diff::{self, Change, Difference};
+use asdf::diff::{self, Change, Difference, Tolerance};
 use asdf::log::printable;
 use asdf::tree::Tree;
 use asdf::{Result, Scalar};
@@ -28,6 +28,12 @@ pub struct Args {
     /// Leave out what is at PATH, in which * stands for any key or index; may be repeated
     #[arg(short, long, value_name = "PATH")]
     ignore: Vec<String>,
+    /// Let real and complex numbers differ by this part of the second file's, on top of --atol
+    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = tolerance)]
+    rtol: f64,
+    /// Let real and complex numbers differ by this much
+    #[arg(long, value_name = "A", default_value_t = 0.0, value_parser = tolerance)]
+    atol: f64,
     /// Compare asdf_library too, which names the program that wrote each file
     #[arg(long)]
     library: bool,
@@ -46,7 +52,8 @@ impl Args {
         // They wait until the progress bar has gone.
         let mut found = Vec::new();
         let outcome = progress::during("comparing", |progress| {
-            diff::compare([&a, &b], &ignored, progress, |difference| {
+            let tolerance = Tolerance { relative: self.rtol, absolute: self.atol };
+            diff::compare_within([&a, &b], &ignored, tolerance, progress, |difference| {
                 found.push(difference);
                 !self.quiet
             })
@@ -59,6 +66,10 @@ impl Args {
         }
         outcome.map(|()| status)
     }
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number: &f64| number >= 0.0).ok_or("expected a number, 0 or more")
 }
 
 /// Prints one item of the list.

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use asdf::Result;
 
 use super::complain;
-use super::streams::{is_closed_pipe, is_standard};
+use super::streams::{is_closed_pipe, is_standard, shown, url};
 
 /// Whether an operand is meant as a file, even if it is mistyped.
 pub fn is_file(operand: &Path) -> bool {
     is_standard(operand)
         || operand.extension().is_some_and(|extension| extension == "asdf")
-        || operand.to_string_lossy().contains("://")
+        || url(operand).is_some()
         || operand.metadata().is_ok_and(|found| !found.is_dir())
 }
 
@@ -32,7 +32,7 @@ pub fn for_each<T>(
 ) -> Result<Vec<T>> {
     let mut results = Vec::new();
     for file in files {
-        let name = file.to_string_lossy();
+        let name = shown(file);
         match each(file, Some(&*name).filter(|_| files.len() > 1)) {
             Ok(result) => results.push(result),
             Err(error) if is_closed_pipe(&error) => return Err(error),

@@ -64,8 +64,18 @@ pub fn source(path: &Path) -> Result<Source> {
     source.map_err(about(path))
 }
 
-/// Opens an ASDF file and checks its header.
+/// Opens an ASDF file, checks its header, and warns of versions that are newer than this program.
 pub fn open(path: &Path) -> Result<File> {
+    let file = open_for_blocks(path)?;
+    // What is wrong with the tree is for the commands that need it to report.
+    for warning in file.version_warnings().unwrap_or_default() {
+        super::complain("warning", format_args!("{}: {warning}", shown(path)));
+    }
+    Ok(file)
+}
+
+/// Opens an ASDF file and checks its header, without a look at its tree.
+pub fn open_for_blocks(path: &Path) -> Result<File> {
     let mut file = File::from_source(source(path)?);
     file.limits.max_memory = Some(LARGEST_IN_MEMORY);
     file.limits.verifies = VERIFIES.load(Relaxed);

@@ -40,7 +40,7 @@ impl Args {
 
     /// Reports on one file, and says whether it is sound.
     fn verify(&self, path: &Path, name: Option<&str>) -> Result<bool> {
-        let file = streams::open(path)?;
+        let file = streams::open_for_blocks(path)?;
         let prefix = name.map(|name| format!("{}: ", printable(name, &[]))).unwrap_or_default();
         let (mut report, mut is_sound) = (Vec::new(), true);
         let mut failures = Vec::new();

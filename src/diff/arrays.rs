@@ -1,10 +1,9 @@
 //! Compares arrays part by part, so that memory does not grow with them.
 
-use super::{Change, both};
+use super::{Change, Tolerance, both};
 use crate::ndarray::{Array, Datatype, Mask, Order, Value, element_count};
 use crate::progress::Meter;
 use crate::storage::Source;
-use crate::tree::Scalar;
 use crate::{Progress, Result};
 
 /// The bytes of each array that are held at once.
@@ -12,6 +11,7 @@ const PART: u64 = 1 << 20;
 
 pub(super) struct Comparer<'a> {
     meter: Meter<'a>,
+    pub tolerance: Tolerance,
 }
 
 /// Two values that differ, and where in a part they stand.
@@ -22,8 +22,8 @@ struct Mismatch {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(progress: Progress<'a>, total: u64) -> Self {
-        Self { meter: Meter::new(progress, total) }
+    pub fn new(progress: Progress<'a>, total: u64, tolerance: Tolerance) -> Self {
+        Self { meter: Meter::new(progress, total), tolerance }
     }
 
     pub fn compare(&self, arrays: [Array; 2]) -> Result<Option<Change>> {
@@ -43,7 +43,7 @@ impl<'a> Comparer<'a> {
         for (a, b) in a.zip(b) {
             let parts = [a?, b?];
             let mut differs = vec![false; element_count(&parts[0].form.shape) as usize];
-            if let Some(mismatch) = mark(&parts, "", &mut differs)? {
+            if let Some(mismatch) = mark(&parts, "", self.tolerance, &mut differs)? {
                 count += differs.iter().filter(|&&differs| differs).count() as u64;
                 first.get_or_insert((total, mismatch));
             }
@@ -82,13 +82,23 @@ fn is_same(a: &Source, b: &Source) -> bool {
 }
 
 /// Sets the flag of each element in which `views`, which show one field of them, differ.
-fn mark(views: &[Array; 2], field: &str, differs: &mut [bool]) -> Result<Option<Mismatch>> {
+fn mark(
+    views: &[Array; 2],
+    field: &str,
+    tolerance: Tolerance,
+    differs: &mut [bool],
+) -> Result<Option<Mismatch>> {
     if let Datatype::Record(fields) = &views[0].form.datatype {
         let mut mismatches = Vec::new();
         for (index, inner) in fields.iter().enumerate() {
             let name = inner.name.clone().unwrap_or_else(|| index.to_string());
             let name = if field.is_empty() { name } else { format!("{field}/{name}") };
-            mismatches.extend(mark(&both(|side| views[side].field_at(index))?, &name, differs)?);
+            mismatches.extend(mark(
+                &both(|side| views[side].field_at(index))?,
+                &name,
+                tolerance,
+                differs,
+            )?);
         }
         return Ok(mismatches.into_iter().min_by_key(|mismatch| mismatch.position));
     }
@@ -99,30 +109,10 @@ fn mark(views: &[Array; 2], field: &str, differs: &mut [bool]) -> Result<Option<
     let (per_element, mut first) = (a.count() / differs.len(), None);
     for at in (0..a.count()).filter(|&at| a.stored(at) != b.stored(at)) {
         let (position, values) = (at / per_element, [a.get(at), b.get(at)]);
-        if !same_value(&values[0], &values[1]) {
+        if !tolerance.admits(&values[0], &values[1]) {
             differs[position] = true;
             first.get_or_insert_with(|| Mismatch { position, field: field.into(), values });
         }
     }
     Ok(first)
-}
-
-/// Whether two elements with different bytes are equal all the same. Texts never are.
-pub(super) fn same_value(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Scalar(a), Value::Scalar(b)) => same_scalar(*a, *b),
-        (Value::Complex(a), Value::Complex(b)) => {
-            a.iter().zip(b).all(|(&a, &b)| same_scalar(Scalar::Float(a), Scalar::Float(b)))
-        }
-        _ => false,
-    }
-}
-
-pub(super) fn same_scalar(a: Scalar<'_>, b: Scalar<'_>) -> bool {
-    let is_nan = |value| match value {
-        Scalar::Float(value) => value.is_nan(),
-        Scalar::Float32(value) => value.is_nan(),
-        _ => false,
-    };
-    a == b || is_nan(a) && is_nan(b)
 }

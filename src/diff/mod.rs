@@ -22,15 +22,17 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
+mod tolerance;
 
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
+pub use self::tolerance::Tolerance;
 use crate::ndarray::{Array, Form, Number, Value};
 use crate::schema::ndarray::{STORAGE_KEYS, describes_array, is_array, read_sentinel};
 use crate::schema::{self, has_tag};
-use crate::tree::{self, Kind, Label, MAX_MERGED_ENTRIES, NodeId, Scalar, Tree};
+use crate::tree::{self, Kind, Label, MAX_MERGED_ENTRIES, NodeId, Scalar, Tree, no_room};
 use crate::{ErrorKind, File, Progress, Result};
 
 /// Aliases may pair each node with this many others, on average.
@@ -79,6 +81,17 @@ pub fn compare(
     files: [&File; 2],
     ignored: &[&str],
     progress: Progress,
+    found: impl FnMut(Difference) -> bool,
+) -> Result<()> {
+    compare_within(files, ignored, Tolerance::default(), progress, found)
+}
+
+/// As [`compare`], but numbers within the `tolerance` make no difference.
+pub fn compare_within(
+    files: [&File; 2],
+    ignored: &[&str],
+    tolerance: Tolerance,
+    progress: Progress,
     mut found: impl FnMut(Difference) -> bool,
 ) -> Result<()> {
     let ignored = ignored.iter().map(|path| tree::split_path(path)).collect::<Result<Vec<_>>>()?;
@@ -90,7 +103,7 @@ pub fn compare(
     let mut walk = Comparison {
         files,
         trees,
-        arrays: arrays::Comparer::new(progress, total[0].max(total[1])),
+        arrays: arrays::Comparer::new(progress, total[0].max(total[1]), tolerance),
         compared: HashSet::default(),
         ahead: Vec::new(),
     };
@@ -133,7 +146,7 @@ pub fn compare(
 
 /// Whether two arrays have the same type, shape and elements, in the sense of [`compare`].
 pub(crate) fn are_equal(arrays: [Array; 2]) -> Result<bool> {
-    Ok(arrays::Comparer::new(&|_, _| {}, 0).compare(arrays)?.is_none())
+    Ok(arrays::Comparer::new(&|_, _| {}, 0, Tolerance::default()).compare(arrays)?.is_none())
 }
 
 /// The result for each file. An error says which file it is about.
@@ -191,12 +204,19 @@ impl<'a> Comparison<'a> {
         let tags = sides.map(|(tree, node)| telling_tag(tree, node));
         let tag = (tags[0] != tags[1]).then_some(Change::Tag(nodes));
         if kinds[0] == Some(Kind::Scalar) {
-            return Ok([tag, (!same_scalar(sides)).then_some(Change::Value(pair.nodes))]);
+            return Ok([
+                tag,
+                (!same_scalar(sides, self.arrays.tolerance)).then_some(Change::Value(pair.nodes)),
+            ]);
         }
+        self.compared.try_reserve(1).map_err(no_room)?;
         if pair.ignored.is_empty() && !self.compared.insert(nodes) {
             return Ok([None, None]);
         }
         let first = self.ahead.len();
+        self.ahead
+            .try_reserve(sides.iter().map(|(tree, node)| tree.len(*node)).sum())
+            .map_err(no_room)?;
         if kinds[0] == Some(Kind::Sequence) {
             let items = sides.map(|(tree, node)| tree.items(node));
             for index in 0..items[0].len().max(items[1].len()) {
@@ -221,6 +241,8 @@ impl<'a> Comparison<'a> {
     ) -> Result<()> {
         let (mut places, mut entries) = (HashMap::default(), Vec::new());
         for (side, (tree, mapping)) in sides.into_iter().enumerate() {
+            places.try_reserve(tree.len(mapping)).map_err(no_room)?;
+            entries.try_reserve(tree.len(mapping)).map_err(no_room)?;
             for &(key, value) in tree.entries(mapping) {
                 let place = *places.entry(key_identity(tree, key)?).or_insert(entries.len());
                 if place == entries.len() {
@@ -266,13 +288,13 @@ fn telling_tag(tree: &Tree, node: NodeId) -> Option<&str> {
     if is_array(tree, node) { Some(schema::ndarray::TAG) } else { tree.telling_tag(node) }
 }
 
-fn same_scalar(sides: [(&Tree, NodeId); 2]) -> bool {
+fn same_scalar(sides: [(&Tree, NodeId); 2], tolerance: Tolerance) -> bool {
     let complex = |(tree, node)| {
         let number = has_tag(tree, node, "core/complex").then(|| read_sentinel(tree, node));
         number?.ok()?.to_element().map(Value::Complex)
     };
     if let [Some(a), Some(b)] = sides.map(complex) {
-        return arrays::same_value(&a, &b);
+        return tolerance.admits(&a, &b);
     }
     match sides.map(|(tree, node)| tree.scalar(node)) {
         // As doubles they have lost digits.
@@ -281,7 +303,7 @@ fn same_scalar(sides: [(&Tree, NodeId); 2]) -> bool {
                 sides.map(|(tree, node)| tree.text(node).map(|it| it.replace(['_', '+'], "")));
             a == b
         }
-        [Some(a), Some(b)] => arrays::same_scalar(a, b),
+        [Some(a), Some(b)] => tolerance.admits_scalars(a, b),
         _ => false,
     }
 }

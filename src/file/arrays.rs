@@ -186,6 +186,7 @@ impl File {
             block.as_ref().map(|block| block.stored()).transpose()?;
             blocks.push((block, other.chosen_codec(original)));
         }
+        self.tree_mut()?.reserve_copy(Some(from), node)?;
         self.admit_subtree(from, node)?;
         self.adopt_numbered_blocks(other, node)?;
         let copy = self.tree_mut()?.import(from, node);

@@ -39,10 +39,10 @@ fn the_tree_may_be_missing() {
 #[test]
 fn errors_name_the_cause_and_the_line() {
     for (file, kind, message) in [
-        (&b""[..], ErrorKind::NotAsdf, "line 1: not an ASDF file: it is empty"),
+        (&b""[..], ErrorKind::Empty, "line 1: not an ASDF file: it is empty"),
         (b"SIMPLE  = T", ErrorKind::NotAsdf, "line 1: not an ASDF file: it does not start"),
-        (b"#ASDF \n", ErrorKind::NotAsdf, "line 1: not an ASDF file: no version"),
-        (b"#ASDF 1.0.0\n\na: 1\n", ErrorKind::NotAsdf, "line 3: expected \"%YAML\""),
+        (b"#ASDF \n", ErrorKind::Header, "line 1: not an ASDF file: no version"),
+        (b"#ASDF 1.0.0\n\na: 1\n", ErrorKind::Header, "line 3: expected \"%YAML\""),
         (b"#ASDF 1.0.0\n---\na: 1", ErrorKind::Truncated, "line 3: the file ends before"),
         (
             b"#ASDF 1.0.0\n---\n\xd3BLK\n...\n",

@@ -78,7 +78,8 @@ impl Deep for asdf_extension_metadata_t {
         let file = file.unwrap_or(&mapping.file);
         // Other threads may be reading the tree, so a node of it gets only another view.
         let is_in_tree = ptr::eq(file, &*mapping.file) && !mapping.is_detached();
-        let node = if is_in_tree { mapping.node } else { mapping.into_node(file)? };
+        // SAFETY: a call that makes a node has the file to itself.
+        let node = if is_in_tree { mapping.node } else { unsafe { mapping.into_node(file) }? };
         self.metadata = Box::into_raw(asdf_value_t::new(file, node).into());
         Ok(())
     }

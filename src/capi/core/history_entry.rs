@@ -7,9 +7,9 @@ use super::parts::{self, optional_text, required_text};
 use super::software::library_of;
 use crate::Result;
 use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
-use crate::capi::ffi::guard;
+use crate::capi::diagnostics::zero_or_failure;
 use crate::capi::heap::{duplicate_c_text, duplicate_text, free};
-use crate::capi::pointers::{Out, Owned, Ref, Text, terminated};
+use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument, terminated};
 use crate::capi::types::*;
 use crate::capi::value::store::edit_tree;
 use crate::schema::history::HistoryEntry;
@@ -58,7 +58,8 @@ impl Builtin for asdf_history_entry_t {
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
         // SAFETY: the caller vouches for the struct.
         let entry = unsafe { (*this).to_entry() }?;
-        edit_tree(file, |tree| entry.write(tree))?
+        // SAFETY: a set has the file to itself, and what is written is a copy of the struct.
+        unsafe { edit_tree(file, |tree| entry.write(tree)) }?
     }
 }
 
@@ -98,9 +99,10 @@ pub unsafe extern "C" fn asdf_history_entry_add(
         let software = vec![library_of(file.file()?)?];
         let (entry, standard) =
             (HistoryEntry { description, time: None, software }, file.file()?.standard()?);
-        edit_tree(file, |tree| entry.append_to(tree, standard))?
+        // SAFETY: C has the file to itself, and the entry borrows nothing from it.
+        unsafe { edit_tree(file, |tree| entry.append_to(tree, standard)) }?
     };
-    guard(|| file.and_then(|file| file.report(add(file))).map_or(-1, |()| 0))
+    zero_or_failure(file, || add(file.ok_or_else(|| null_argument("file"))?))
 }
 
 /// Whether the value at `path` is a history entry.

@@ -58,7 +58,8 @@ impl Builtin for asdf_software_t {
     unsafe fn serialize(this: *const Self, file: &asdf_file_t) -> Result<NodeId> {
         // SAFETY: the caller vouches for the struct.
         let software = unsafe { (*this).to_software() }?;
-        edit_tree(file, |tree| software.write(tree))
+        // SAFETY: a set has the file to itself, and what is written is a copy of the struct.
+        unsafe { edit_tree(file, |tree| software.write(tree)) }
     }
 }
 

@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::parts::{self, required_text};
 use crate::capi::builtin::{self, Builtin, Deep, Descriptor};
+use crate::capi::diagnostics::{Diagnostics, required};
 use crate::capi::ffi::guard;
 use crate::capi::heap::{Malloced, duplicate_c_text, free};
 use crate::capi::pointers::{Out, Owned, Ref, Text};
@@ -99,7 +100,8 @@ impl Builtin for asdf_time_t {
         // SAFETY: the caller vouches for the struct.
         let time = unsafe { (*this).to_time() }?;
         let standard = file.file()?.standard()?;
-        edit_tree(file, |tree| time.write(tree, standard))?
+        // SAFETY: a set has the file to itself, and what is written is a copy of the struct.
+        unsafe { edit_tree(file, |tree| time.write(tree, standard)) }?
     }
 }
 
@@ -120,9 +122,10 @@ impl Deep for asdf_time_t {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdf_time_parse(time: Option<&mut asdf_time_t>) -> c_int {
     guard(|| {
-        let Some(time) = time else { return -1 };
+        let Some(time) = required(time, "time") else { return -1 };
         // SAFETY: C vouches for its object.
-        let info = unsafe { time.to_time() }.and_then(|time| time.calendar()).map(info_of).ok();
+        let info = unsafe { time.to_time() }.and_then(|time| time.calendar()).map(info_of);
+        let info = info.inspect_err(|error| Diagnostics::global().note(error)).ok();
         time.info = info.unwrap_or_default();
         info.map_or(-1, |_| 0)
     })

@@ -8,12 +8,15 @@ use std::ptr::{self, null_mut};
 
 pub(crate) use registry::{asdf_extension_get, find};
 
+use crate::ErrorKind;
 use crate::capi::pointers::{Out, Owned, Ref, Text};
 use crate::capi::types::asdf_error_code_t::ASDF_ERR_EXTENSION_NOT_FOUND;
 use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::capi::value::read::{Outcome, status};
-use crate::capi::value::store::{Item, at_path, edit_tree, writable};
+use crate::capi::value::store::{Given, Item, at_path, edit_tree, writable};
+use crate::schema::invalid;
+use crate::tree::Tree;
 
 /// Whether `extension` is the one for the value's tag.
 pub(crate) fn is(value: &asdf_value_t, extension: Ref<asdf_extension_t>) -> bool {
@@ -36,9 +39,18 @@ pub(crate) unsafe fn deserialize(
         // The callback gets the caller's own pointer: some fill an object that is already there.
         let mut unwanted = null_mut();
         let out = out.map_or(&raw mut unwanted, |out| out.as_mut_ptr());
+        let (diagnostics, before) = (&value.file.diagnostics, value.file.diagnostics.count());
         match deserialize(&mut value.plain(), extension.userdata, out).get() {
             Some(ASDF_VALUE_OK) => {}
-            failure => return Err(failure.unwrap_or(ASDF_VALUE_ERR_UNKNOWN)),
+            failure => {
+                if diagnostics.count() == before
+                    && let Some(tree) = value.file.tree()
+                {
+                    let error = invalid(tree, value.node, "its extension cannot read it");
+                    diagnostics.note(&error);
+                }
+                return Err(failure.unwrap_or(ASDF_VALUE_ERR_UNKNOWN));
+            }
         }
         if !unwanted.is_null() {
             vtab.deinit.inspect(|deinit| deinit(unwanted));
@@ -49,7 +61,8 @@ pub(crate) unsafe fn deserialize(
 }
 
 /// # Safety
-/// The pointers in `extension` are null or valid, and `object` is of its type.
+/// The pointers in `extension` are null or valid, and `object` is of its type. The caller has the
+/// file to itself.
 pub(crate) unsafe fn serialize(
     file: &asdf_file_t,
     object: *const c_void,
@@ -64,17 +77,28 @@ pub(crate) unsafe fn serialize(
     };
     // SAFETY: the caller vouches for the callback, which gives null or a handle that is now ours.
     let made = unsafe {
+        let before = file.diagnostics.count();
         let made = serialize(ptr::from_ref(file).cast_mut(), object, extension.userdata);
+        if made.is_null() && file.diagnostics.count() == before {
+            let cause = format_args!("the serializer of {tag} gave no value");
+            file.diagnostics.note(&ErrorKind::InvalidArgument.because(cause));
+        }
         Box::from_raw(ptr::NonNull::new(made)?.as_ptr())
     };
-    let node = file.report(Some(made).into_node(file))?;
-    file.report(edit_tree(file, |tree| {
+    let retag = |tree: &mut Tree, node| {
         // A built-in type picks the version of its tag that suits the file.
         let own = tree.tag(node).and_then(|tag| crate::capi::builtin::find(tag.as_bytes()));
         if own != Some(ptr::from_ref(extension)) {
             tree.set_tag(node, Some(tag));
         }
-    }))?;
+        node
+    };
+    // SAFETY: the caller has the file to itself, and the callback has returned.
+    let node = file.report(unsafe {
+        Given(Some(&made))
+            .into_node(file)
+            .and_then(|node| edit_tree(file, |tree| retag(tree, node)))
+    })?;
     let value = asdf_value_t::new(file, node);
     value.set_extension(extension);
     Some(value.into())
@@ -94,6 +118,6 @@ pub(crate) unsafe fn set(
         // SAFETY: the caller's promise is the one needed.
         let value =
             extension.and_then(|extension| unsafe { serialize(writable, object, extension) });
-        Err(at_path(file, path, Some(value.ok_or(ASDF_VALUE_ERR_EMIT_FAILURE)?)))
+        Err(at_path(file, path, Given(Some(value.as_deref().ok_or(ASDF_VALUE_ERR_EMIT_FAILURE)?))))
     })
 }

@@ -20,6 +20,7 @@ use crate::capi::diagnostics::{Diagnostics, recorded};
 use crate::capi::pointers::Ref;
 use crate::capi::types::asdf_array_storage_t;
 use crate::file::File;
+use crate::log::Level;
 use crate::tree::Tree;
 use crate::{ErrorKind, Result};
 
@@ -94,16 +95,19 @@ impl asdf_file_t {
 
     #[cold]
     fn parse(&self) -> Option<&Tree> {
-        match self.file().and_then(File::tree) {
-            Ok(tree) => Some(tree),
-            Err(error) => {
-                // A program that tries many paths is told once.
-                if !self.has_reported_tree.swap(true, Relaxed) {
-                    self.diagnostics.record(&error);
-                }
-                None
+        let outcome = self.file().and_then(File::version_warnings);
+        // A program that tries many paths is told once.
+        match (outcome, self.has_reported_tree.swap(true, Relaxed)) {
+            (Ok(warnings), false) => {
+                warnings
+                    .iter()
+                    .for_each(|it| self.diagnostics.log(Level::Warn, format_args!("{it}")));
             }
+            (Ok(_), true) => {}
+            (Err(error), false) => self.diagnostics.record(&error),
+            (Err(error), true) => self.diagnostics.note(&error),
         }
+        self.file().ok()?.parsed_tree()
     }
 
     /// Changes the file.

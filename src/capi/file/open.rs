@@ -99,7 +99,8 @@ fn open_or_create(path: &Path) -> Result<File> {
 /// `asdf_write_to_file`. `config` may be NULL and is copied.
 ///
 /// The caller closes the result with `asdf_close`. On failure it is NULL, and `asdf_error(NULL)`
-/// says why.
+/// says why and names the file. For a missing one it is the bare text of `strerror`, as in libasdf,
+/// and the log has the name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdf_open_file_ex(
     filename: Text,
@@ -112,8 +113,8 @@ pub unsafe extern "C" fn asdf_open_file_ex(
             _ if is_mode("w") => Ok(File::new()),
             _ if !is_mode("r") && !is_mode("rw") => return refuse("mode", mode.bytes()),
             None => return refuse("filename", None),
-            Some(path) if is_mode("r") => Source::open(path).map(File::from_source),
-            Some(path) => open_or_create(path),
+            Some(path) if is_mode("r") => File::open(path),
+            Some(path) => open_or_create(path).map_err(|error| error.at(path.display())),
         };
         // SAFETY: C vouches for its configuration.
         unsafe { hand_out(file, is_mode("r"), config) }

@@ -6,7 +6,7 @@ use super::asdf_file_t;
 use crate::capi::extension;
 use crate::capi::pointers::{Owned, Ref, Text};
 use crate::capi::types::*;
-use crate::capi::value::store::{Bytes, at_path};
+use crate::capi::value::store::{Bytes, Given, at_path};
 use crate::tree::Scalar;
 
 /// Sets `path` to a value. Its handle is consumed, on failure too. A value that is already in a
@@ -20,7 +20,7 @@ pub extern "C" fn asdf_set_value(
     path: Text,
     value: Owned<asdf_value_t>,
 ) -> asdf_value_err_t {
-    at_path(file, path, value)
+    at_path(file, path, Given(value.as_deref()))
 }
 
 /// Sets `path` to a `bool`.
@@ -164,7 +164,7 @@ pub extern "C" fn asdf_set_mapping(
     path: Text,
     value: Owned<asdf_mapping_t>,
 ) -> asdf_value_err_t {
-    at_path(file, path, value)
+    at_path(file, path, Given(value.as_deref()))
 }
 
 /// Sets `path` to a sequence. Its handle is consumed, on failure too.
@@ -174,7 +174,7 @@ pub extern "C" fn asdf_set_sequence(
     path: Text,
     value: Owned<asdf_sequence_t>,
 ) -> asdf_value_err_t {
-    at_path(file, path, value)
+    at_path(file, path, Given(value.as_deref()))
 }
 
 /// Serializes `obj` with `ext` and sets `path` to the result. The object stays the caller's.

@@ -30,9 +30,9 @@ pub(super) fn set_style(
     };
     guard(|| {
         if let Some(container) = container.filter(|container| container.tree_if(kind).is_some()) {
-            container
-                .file
-                .report(edit_tree(&container.file, |tree| tree.set_style(container.node, style)));
+            let restyle = |tree: &mut Tree| tree.set_style(container.node, style);
+            // SAFETY: C has the file to itself, and the tree that was looked at is not used again.
+            container.file.report(unsafe { edit_tree(&container.file, restyle) });
         }
     })
 }
@@ -44,7 +44,9 @@ pub(super) fn pop(
     remove: impl FnOnce(&mut Tree, NodeId) -> Option<NodeId>,
 ) -> Owned<asdf_value_t> {
     container.check_editable(kind).ok()?;
-    let node = edit_tree(&container.file, |tree| remove(tree, container.node)).ok()??;
+    // SAFETY: a pop has the file to itself, and `remove` uses only the tree that it is given.
+    let node =
+        unsafe { edit_tree(&container.file, |tree| remove(tree, container.node)) }.ok()??;
     Some(asdf_value_t::new(&container.file, node).into())
 }
 

@@ -4,10 +4,9 @@ use std::ffi::{c_char, c_int};
 
 use super::container;
 use super::read::status;
-use super::store::{Bytes, Item, at_key, detached, edit_tree, emitted};
+use super::store::{Bytes, Item, at_key, detached, edit_tree, emitted, given, giving};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text};
-use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::tree::{Kind, Scalar};
 
@@ -74,23 +73,27 @@ pub extern "C" fn asdf_mapping_update(
     update: Ref<asdf_mapping_t>,
 ) -> asdf_value_err_t {
     status(|| {
-        let (mapping, update) = mapping.zip(update).ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
+        let (mapping, update) = (given(mapping, "mapping")?, given(update, "update")?);
         mapping.check_editable(Kind::Mapping)?;
-        update.tree_if(Kind::Mapping).ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
-        let merge = |copy| edit_tree(&mapping.file, |tree| tree.update(mapping.node, copy));
-        emitted(&mapping.file, update.into_node(&mapping.file).and_then(merge))
+        update.check_kind(Kind::Mapping)?;
+        // SAFETY: C has the file to itself, and only node numbers pass between the steps.
+        emitted(&mapping.file, unsafe {
+            let merge = |copy| edit_tree(&mapping.file, |tree| tree.update(mapping.node, copy));
+            update.into_node(&mapping.file).and_then(merge)
+        })
     })
 }
 
 /// Sets `key` to a value. Its handle is consumed, on failure too. A value that is already in a
 /// container, or belongs to another file, is copied with its arrays.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_mapping_set(
-    mapping: Ref<asdf_mapping_t>,
+pub unsafe extern "C" fn asdf_mapping_set(
+    mapping: *mut asdf_mapping_t,
     key: Text,
-    value: Owned<asdf_value_t>,
+    value: *mut asdf_value_t,
 ) -> asdf_value_err_t {
-    at_key(mapping, key, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(mapping, value, |mapping, value| at_key(mapping, key, value)) }
 }
 
 /// Sets `key` to a `bool`.
@@ -236,20 +239,22 @@ pub extern "C" fn asdf_mapping_set_string0(
 
 /// Sets `key` to a mapping. Its handle is consumed, on failure too.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_mapping_set_mapping(
-    mapping: Ref<asdf_mapping_t>,
+pub unsafe extern "C" fn asdf_mapping_set_mapping(
+    mapping: *mut asdf_mapping_t,
     key: Text,
-    value: Owned<asdf_mapping_t>,
+    value: *mut asdf_mapping_t,
 ) -> asdf_value_err_t {
-    at_key(mapping, key, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(mapping, value, |mapping, value| at_key(mapping, key, value)) }
 }
 
 /// Sets `key` to a sequence. Its handle is consumed, on failure too.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_mapping_set_sequence(
-    mapping: Ref<asdf_mapping_t>,
+pub unsafe extern "C" fn asdf_mapping_set_sequence(
+    mapping: *mut asdf_mapping_t,
     key: Text,
-    value: Owned<asdf_sequence_t>,
+    value: *mut asdf_sequence_t,
 ) -> asdf_value_err_t {
-    at_key(mapping, key, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(mapping, value, |mapping, value| at_key(mapping, key, value)) }
 }

@@ -30,7 +30,8 @@ pub extern "C" fn asdf_value_copy(value: Ref<asdf_value_t>) -> Owned<asdf_value_
         value.file.tree()?;
         let mut copy = value.view();
         if value.is_detached() {
-            copy.node = value.file.report(value.into_node(&value.file))?;
+            // SAFETY: a call that makes a node has the file to itself.
+            copy.node = value.file.report(unsafe { value.into_node(&value.file) })?;
         }
         Some(copy.into())
     })

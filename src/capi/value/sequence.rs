@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 
 use super::container;
-use super::store::{Bytes, at_end, detached, sequence_of};
+use super::store::{Bytes, at_end, detached, giving, sequence_of};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, slice};
 use crate::capi::types::*;
@@ -86,11 +86,12 @@ pub extern "C" fn asdf_sequence_pop(
 /// Appends a value. Its handle is consumed, on failure too. A value that is already in a
 /// container, or belongs to another file, is copied with its arrays.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_sequence_append(
-    sequence: Ref<asdf_sequence_t>,
-    value: Owned<asdf_value_t>,
+pub unsafe extern "C" fn asdf_sequence_append(
+    sequence: *mut asdf_sequence_t,
+    value: *mut asdf_value_t,
 ) -> asdf_value_err_t {
-    at_end(sequence, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(sequence, value, |sequence, value| at_end(sequence, value)) }
 }
 
 /// Appends a `bool`.
@@ -220,20 +221,22 @@ pub extern "C" fn asdf_sequence_append_string0(
 
 /// Appends a mapping. Its handle is consumed, on failure too.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_sequence_append_mapping(
-    sequence: Ref<asdf_sequence_t>,
-    value: Owned<asdf_mapping_t>,
+pub unsafe extern "C" fn asdf_sequence_append_mapping(
+    sequence: *mut asdf_sequence_t,
+    value: *mut asdf_mapping_t,
 ) -> asdf_value_err_t {
-    at_end(sequence, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(sequence, value, |sequence, value| at_end(sequence, value)) }
 }
 
 /// Appends a sequence. Its handle is consumed, on failure too.
 #[unsafe(no_mangle)]
-pub extern "C" fn asdf_sequence_append_sequence(
-    sequence: Ref<asdf_sequence_t>,
-    value: Owned<asdf_sequence_t>,
+pub unsafe extern "C" fn asdf_sequence_append_sequence(
+    sequence: *mut asdf_sequence_t,
+    value: *mut asdf_sequence_t,
 ) -> asdf_value_err_t {
-    at_end(sequence, value)
+    // SAFETY: C passes live handles, and gives up the second.
+    unsafe { giving(sequence, value, |sequence, value| at_end(sequence, value)) }
 }
 
 /// A detached sequence of `size` `bool` values. The caller inserts or destroys it.

@@ -1,37 +1,53 @@
 //! The one body behind every setter: makes a node of an argument and puts it in its slot.
+//!
+//! `at_path`, `at_key`, `at_end`, `detached` and `sequence_of` are each the whole of an export that
+//! C must not overlap with other uses of the file, so no reference into the file is alive in them.
 
 use std::ffi::c_char;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::asdf_value_t;
 use super::read::{Outcome, status};
+use crate::capi::diagnostics::{Failure, required};
 use crate::capi::ffi::guard;
 use crate::capi::file::asdf_file_t;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
+use crate::capi::types::asdf_error_code_t::ASDF_ERR_STREAM_READ_ONLY;
 use crate::capi::types::asdf_value_err_t::{self, *};
 use crate::capi::types::asdf_value_type_t;
 use crate::schema::inherit_tag;
 use crate::tree::{Kind, NodeId, Scalar, Tree};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Changes the tree of `file`.
+///
+/// # Safety
+/// As for [`asdf_file_t::edit`].
 #[inline]
-pub fn edit_tree<T>(file: &asdf_file_t, change: impl FnOnce(&mut Tree) -> T) -> Result<T> {
-    // SAFETY: only exports that change the file come here. They hold node numbers across the
-    // call, not references, and their closures use nothing but the tree.
+pub unsafe fn edit_tree<T>(file: &asdf_file_t, change: impl FnOnce(&mut Tree) -> T) -> Result<T> {
+    // SAFETY: the caller's promise is the one needed.
     unsafe { file.edit(|file| file.tree_mut().map(change)) }
 }
+
+/// Room for the text of any number.
+const NUMBER_BYTES: usize = 32;
 
 /// An argument that can become a node.
 pub trait Item {
     /// A detached node in the tree of `file`.
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId>;
+    ///
+    /// # Safety
+    /// The caller has the file to itself, and uses no reference into it afterwards; nor is `self` one.
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId>;
 }
 
 impl Item for Scalar<'_> {
     #[inline]
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        edit_tree(file, |tree| tree.add_scalar(self))
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+        let bytes = if let Scalar::Str(text) = self { text.len() } else { NUMBER_BYTES };
+        // SAFETY: the caller has the file to itself, and a string here is a copy.
+        unsafe { edit_tree(file, |tree| tree.reserve(1, bytes).map(|()| tree.add_scalar(self))) }?
     }
 }
 
@@ -39,8 +55,9 @@ macro_rules! scalars {
     ($($($type:ty),+ => $variant:ident;)*) => {$($(
         impl Item for $type {
             #[inline]
-            fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-                Scalar::$variant(self.into()).into_node(file)
+            unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+                // SAFETY: the caller's promise is the one needed.
+                unsafe { Scalar::$variant(self.into()).into_node(file) }
             }
         }
     )+)*};
@@ -84,47 +101,72 @@ impl From<Text<'_>> for Bytes {
 }
 
 impl Item for Bytes {
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        Scalar::Str(self.str()?).into_node(file)
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+        // SAFETY: the caller's promise is the one needed.
+        unsafe { Scalar::Str(self.str()?).into_node(file) }
     }
 }
 
 impl Item for Text<'_> {
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        Bytes::from(self).into_node(file)
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+        // SAFETY: the caller has the file to itself; the text, which may be the tree's, is copied first.
+        unsafe { Bytes::from(self).into_node(file) }
     }
 }
 
 impl Item for Kind {
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        edit_tree(file, |tree| {
-            if self == Kind::Mapping { tree.add_mapping() } else { tree.add_sequence() }
-        })
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+        let add = if self == Kind::Mapping { Tree::add_mapping } else { Tree::add_sequence };
+        // SAFETY: the caller's promise is the one needed.
+        unsafe { edit_tree(file, |tree| tree.reserve(1, 0).map(|()| add(tree))) }?
     }
 }
 
 /// A deep copy, with the blocks of its arrays if it comes from another file.
 impl Item for &asdf_value_t {
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
         if std::ptr::eq(Arc::as_ptr(&self.file), file) {
             let copy =
                 |tree: &mut Tree| tree.reserve_copy(None, self.node).map(|()| tree.copy(self.node));
-            return edit_tree(file, copy)?;
+            // SAFETY: the caller has the file to itself, and the handle holds only a node's number.
+            return unsafe { edit_tree(file, copy) }?;
         }
         let other = self.file.file()?;
-        // SAFETY: as in `edit_tree`; `other` is another file.
+        // SAFETY: the caller has the file to itself, and `other` is another file.
         unsafe { file.edit(|file| file.import(other, self.node)) }
     }
 }
 
+/// A handle that is consumed. It is freed only after the set, since it may be all that keeps
+/// another argument alive.
+pub struct Given<'a>(pub Ref<'a, asdf_value_t>);
+
+/// Lends `set` a container and a value, and then frees the value's handle. They may be one handle.
+///
+/// # Safety
+/// Each is null or a live handle, and the caller gives up `value`.
+pub unsafe fn giving(
+    container: *mut asdf_value_t,
+    value: *mut asdf_value_t,
+    set: impl FnOnce(Ref<asdf_value_t>, Given) -> asdf_value_err_t,
+) -> asdf_value_err_t {
+    // SAFETY: both references are shared, and have ended when the box is made.
+    unsafe {
+        let status = set(container.as_ref(), Given(value.as_ref()));
+        guard(|| drop(NonNull::new(value).map(|value| Box::from_raw(value.as_ptr()))));
+        status
+    }
+}
+
 /// The node itself if it is free to move, or else a copy.
-impl Item for Owned<asdf_value_t> {
-    fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
-        let value = self.ok_or_else(|| null_argument("value"))?;
+impl Item for Given<'_> {
+    unsafe fn into_node(self, file: &asdf_file_t) -> Result<NodeId> {
+        let value = self.0.ok_or_else(|| null_argument("value"))?;
         if std::ptr::eq(Arc::as_ptr(&value.file), file) && value.is_detached() {
             return Ok(value.node);
         }
-        (&*value).into_node(file)
+        // SAFETY: the caller's promise is the one needed.
+        unsafe { value.into_node(file) }
     }
 }
 
@@ -136,22 +178,57 @@ impl asdf_value_t {
             .is_some_and(|tree| tree.parent(self.node).is_none() && tree.root() != self.node)
     }
 
-    /// Checks that this is a container of `kind` that may be changed.
-    pub(super) fn check_editable(&self, kind: Kind) -> Outcome<()> {
-        let tree = self.tree_if(kind).ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
+    /// Checks that this node may be changed.
+    pub(crate) fn check_unlocked(&self) -> Outcome<&Tree> {
+        let tree = self.file.tree().ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
         let is_locked = self.file.is_read_only && top(tree, self.node) == tree.root();
-        if is_locked { Err(ASDF_VALUE_ERR_READ_ONLY) } else { Ok(()) }
+        if is_locked { Err(read_only(&self.file)) } else { Ok(tree) }
     }
 
-    /// Makes `item` a node that this container can take.
-    fn admit(&self, kind: Kind, item: impl Item) -> Outcome<NodeId> {
+    /// Checks that this is a container of `kind`.
+    pub(super) fn check_kind(&self, kind: Kind) -> Outcome<()> {
+        if self.file.tree().ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?.kind(self.node) == kind {
+            return Ok(());
+        }
+        let wanted = if kind == Kind::Mapping { "mapping" } else { "sequence" };
+        Err(refused(
+            &self.file,
+            ErrorKind::TypeMismatch.because(format_args!("the value is not a {wanted}")),
+        ))
+    }
+
+    /// Checks that this is a container of `kind` that may be changed.
+    pub(super) fn check_editable(&self, kind: Kind) -> Outcome<()> {
+        self.check_kind(kind)?;
+        self.check_unlocked().map(drop)
+    }
+
+    /// Makes a node of `item`, and has `put` give it to this container under a key of `key_bytes`.
+    ///
+    /// # Safety
+    /// As for [`Item::into_node`].
+    #[inline]
+    unsafe fn take(
+        &self,
+        kind: Kind,
+        key_bytes: usize,
+        item: impl Item,
+        put: impl FnOnce(&mut Tree, NodeId),
+    ) -> Outcome<()> {
         self.check_editable(kind)?;
-        let node = item.into_node(&self.file);
-        // A container that is put into itself goes in as a copy.
-        let untied = |tree: &mut Tree, node| {
-            if top(tree, self.node) == node { tree.copy(node) } else { node }
+        let take = |tree: &mut Tree, mut node| {
+            // A container that is put into itself goes in as a copy.
+            if top(tree, self.node) == node {
+                tree.reserve_copy(None, node)?;
+                node = tree.copy(node);
+            }
+            tree.reserve_in(self.node, 1, key_bytes).map(|()| put(tree, node))
         };
-        emitted(&self.file, node.and_then(|node| edit_tree(&self.file, |tree| untied(tree, node))))
+        // SAFETY: the caller has the file to itself, and only node numbers pass between the steps.
+        emitted(&self.file, unsafe {
+            item.into_node(&self.file)
+                .and_then(|node| edit_tree(&self.file, |tree| take(tree, node))?)
+        })
     }
 }
 
@@ -175,10 +252,34 @@ pub fn emitted<T>(file: &asdf_file_t, result: Result<T>) -> Outcome<T> {
     failing_as(ASDF_VALUE_ERR_EMIT_FAILURE, file, result)
 }
 
+/// The status for a change that cannot be made, once the reason is kept.
+#[cold]
+pub fn refused(file: &asdf_file_t, error: Error) -> asdf_value_err_t {
+    let status = match error.kind() {
+        ErrorKind::NotFound => ASDF_VALUE_ERR_NOT_FOUND,
+        ErrorKind::TypeMismatch => ASDF_VALUE_ERR_TYPE_MISMATCH,
+        _ => return emitted::<()>(file, Err(error)).err().unwrap_or(ASDF_VALUE_ERR_UNKNOWN),
+    };
+    file.diagnostics.note(&error);
+    status
+}
+
+#[cold]
+fn read_only(file: &asdf_file_t) -> asdf_value_err_t {
+    file.diagnostics.note(Failure::standard(ASDF_ERR_STREAM_READ_ONLY, ""));
+    ASDF_VALUE_ERR_READ_ONLY
+}
+
+/// The argument `name`, which must not be null.
+#[inline]
+pub fn given<T>(argument: Option<T>, name: &str) -> Outcome<T> {
+    required(argument, name).ok_or(ASDF_VALUE_ERR_UNKNOWN)
+}
+
 /// The file, if its tree may be changed.
 pub fn writable<'a>(file: Ref<'a, asdf_file_t>) -> Outcome<&'a asdf_file_t> {
-    let file = file.ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
-    if file.is_read_only { Err(ASDF_VALUE_ERR_READ_ONLY) } else { Ok(file) }
+    let file = given(file, "file")?;
+    if file.is_read_only { Err(read_only(file)) } else { Ok(file) }
 }
 
 /// Puts `item` at `path`.
@@ -187,13 +288,11 @@ pub fn at_path(file: Ref<asdf_file_t>, path: Text, item: impl Item) -> asdf_valu
     status(|| {
         let (file, path) = (writable(file)?, Bytes::from(path));
         let path = emitted(file, path.str())?;
-        let node = emitted(file, item.into_node(file))?;
-        // SAFETY: as in `edit_tree`.
-        unsafe { file.edit(|file| file.set(path, node)) }.or_else(|error| match error.kind() {
-            ErrorKind::NotFound => Err(ASDF_VALUE_ERR_NOT_FOUND),
-            ErrorKind::TypeMismatch => Err(ASDF_VALUE_ERR_TYPE_MISMATCH),
-            _ => emitted(file, Err(error)),
-        })
+        // SAFETY: the export has the file to itself, and `path` is a copy.
+        unsafe {
+            let node = emitted(file, item.into_node(file))?;
+            file.edit(|file| file.set(path, node)).map_err(|error| refused(file, error))
+        }
     })
 }
 
@@ -205,15 +304,15 @@ pub fn at_key(
     item: impl Item,
 ) -> asdf_value_err_t {
     status(|| {
-        let (mapping, key) = (mapping.ok_or(ASDF_VALUE_ERR_UNKNOWN)?, key.into());
+        let (mapping, key) = (given(mapping, "mapping")?, key.into());
         let key = emitted(&mapping.file, key.str())?;
-        let node = mapping.admit(Kind::Mapping, item)?;
-        let insert = |tree: &mut Tree| {
+        let insert = |tree: &mut Tree, node| {
             if let Some(old) = tree.replace(mapping.node, key, node) {
                 inherit_tag(tree, old, node);
             }
         };
-        emitted(&mapping.file, edit_tree(&mapping.file, insert))
+        // SAFETY: the export has the file to itself, and `key` is a copy.
+        unsafe { mapping.take(Kind::Mapping, key.len(), item, insert) }
     })
 }
 
@@ -221,9 +320,11 @@ pub fn at_key(
 #[inline]
 pub fn at_end(sequence: Ref<asdf_value_t>, item: impl Item) -> asdf_value_err_t {
     status(|| {
-        let sequence = sequence.ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
-        let node = sequence.admit(Kind::Sequence, item)?;
-        emitted(&sequence.file, edit_tree(&sequence.file, |tree| tree.push(sequence.node, node)))
+        let sequence = given(sequence, "sequence")?;
+        // SAFETY: the export has the file to itself.
+        unsafe {
+            sequence.take(Kind::Sequence, 0, item, |tree, node| tree.push(sequence.node, node))
+        }
     })
 }
 
@@ -234,8 +335,10 @@ pub fn detached(
     made_as: Option<asdf_value_type_t>,
 ) -> Owned<asdf_value_t> {
     guard(|| {
-        let node = file?.report(item.into_node(file?))?;
-        Some(Box::new(asdf_value_t { made_as, ..asdf_value_t::new(file?, node) }))
+        let file = required(file, "file")?;
+        // SAFETY: the export has the file to itself.
+        let node = file.report(unsafe { item.into_node(file) })?;
+        Some(Box::new(asdf_value_t { made_as, ..asdf_value_t::new(file, node) }))
     })
 }
 
@@ -246,6 +349,8 @@ pub fn sequence_of(
 ) -> Owned<asdf_value_t> {
     guard(|| {
         let sequence = detached(file, Kind::Sequence, None)?;
-        items?.all(|item| at_end(Some(&sequence), item) == ASDF_VALUE_OK).then_some(sequence)
+        required(items, "items")?
+            .all(|item| at_end(Some(&sequence), item) == ASDF_VALUE_OK)
+            .then_some(sequence)
     })
 }

@@ -29,27 +29,39 @@ pub struct EmitOptions {
 impl Tree {
     /// Appends the document, from `%YAML 1.1` to `...`.
     pub fn emit(&self, options: &EmitOptions, out: &mut Vec<u8>) -> Result<()> {
-        let handles = Handles::new(self, &options.tag_handles)?;
         self.check_room_to_work()?;
         out.try_reserve(self.nodes.len() * 8).map_err(no_room)?;
+        self.emit_document(self.root, options, out)
+    }
+
+    /// As [`Tree::emit`], with any node for the root.
+    pub fn emit_document(
+        &self,
+        top: NodeId,
+        options: &EmitOptions,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let handles = Handles::new(self, &options.tag_handles)?;
         out.extend(b"%YAML 1.1\n");
         handles.write_directives(out);
-        let mut emitter = Emitter::new(self, self.root, options, handles, out);
+        let mut emitter = Emitter::new(self, top, options, handles, out);
         emitter.has_comments = !self.comments.is_empty();
+        if top != self.root {
+            emitter.noted.extend([comments::START, comments::END]);
+        }
         let start = emitter.note(comments::START);
         start.inspect(|note| emitter.out.extend(note.above.bytes()));
         emitter.out.extend(b"---");
         emitter.beside = start.map_or("", |note| &note.beside);
-        let root = self.node(self.root);
-        let bare = root.style == Style::Auto
-            && root.tag.is_some()
-            && self.kind(self.root) == Kind::Mapping;
-        if bare && !emitter.has_comments && self.own_entries(self.root).is_empty() {
+        let root = self.node(top);
+        let bare =
+            root.style == Style::Auto && root.tag.is_some() && self.kind(top) == Kind::Mapping;
+        if bare && !emitter.has_comments && self.own_entries(top).is_empty() {
             // libasdf writes an empty tree as its tag alone.
-            emitter.properties(self.root)?;
+            emitter.properties(top)?;
             emitter.out.push(b' ');
         } else {
-            emitter.all(self.root, Place::Document)?;
+            emitter.all(top, Place::Document)?;
         }
         emitter.above(comments::END, 0)?;
         out.extend(b"\n...\n");

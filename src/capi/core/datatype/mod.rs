@@ -38,7 +38,8 @@ impl Builtin for asdf_datatype_t {
         // SAFETY: the caller vouches for the struct.
         let datatype =
             unsafe { (*this).to_datatype(byteorder_of((*this).byteorder, ByteOrder::Little)?) }?;
-        edit_tree(file, |tree| schema::datatype::write(tree, &datatype))
+        // SAFETY: a set has the file to itself, and what is written is a copy of the struct.
+        unsafe { edit_tree(file, |tree| schema::datatype::write(tree, &datatype)) }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::block::Block;
 use crate::capi::block::{asdf_block_t, lend_bytes};
 use crate::capi::buffer::Buffer;
-use crate::capi::diagnostics::{Diagnostics, recorded};
+use crate::capi::diagnostics::{Diagnostics, recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref, Text};
 use crate::capi::types::asdf_array_storage_t::*;
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn asdf_ndarray_data_alloc_temp(
 ) -> *mut c_void {
     // SAFETY: C vouches for its array.
     let allocate = || unsafe {
-        let (file, ndarray) = file.zip(ndarray)?;
+        let (file, ndarray) = required(file.zip(ndarray), "file or ndarray")?;
         let buffer = file.report(own_buffer(ndarray))??;
         file.report(file.file())?;
         file.hold(buffer.clone());
@@ -94,12 +94,12 @@ pub unsafe extern "C" fn asdf_ndarray_data_copy(
     // SAFETY: C vouches for its array and for that many bytes at `src`, which may be the array's
     // present ones: those are kept until they have been copied.
     guard(|| unsafe {
-        let Some(ndarray) = ndarray.filter(|_| !src.is_null()) else {
+        let Some(ndarray) = required(ndarray.filter(|_| !src.is_null()), "ndarray or src") else {
             return ASDF_NDARRAY_ERR_INVAL;
         };
         let _present =
             ndarray.with_private(|private| private.map(|private| private.array.block.clone()));
-        let Ok(buffer) = own_buffer(ndarray) else { return ASDF_NDARRAY_ERR_OOM };
+        let Some(buffer) = recorded(None, own_buffer(ndarray)) else { return ASDF_NDARRAY_ERR_OOM };
         if let Some(buffer) = buffer {
             buffer.memory.pointer::<u8>().copy_from(src.cast(), ndarray.packed_size() as usize);
         }
@@ -193,7 +193,7 @@ pub unsafe extern "C" fn asdf_ndarray_compression_set(
     compression: Text,
 ) -> c_int {
     guard(|| {
-        let Some(ndarray) = ndarray else { return -1 };
+        let Some(ndarray) = required(ndarray, "ndarray") else { return -1 };
         let codec = Codec::from_name(compression.bytes().unwrap_or_default());
         // SAFETY: C vouches for its array.
         unsafe { ndarray.choose(|choices| choices.set_compressor(codec)) };

@@ -28,13 +28,13 @@ impl asdf_ndarray_t {
         let (file, node) = (value.file.file()?, value.node);
         let origin = Origin { file: value.file.clone(), block_number: file.block_number(node) };
         let (tree, mut private) = (file.tree()?, Private::new(array, Some(origin)));
+        let mut warning = None;
         if schema::source(tree, node).is_none() {
             private.choices.set_storage(ASDF_ARRAY_STORAGE_INLINE);
             let shape = &private.array.form.shape;
             if schema::contradicts(tree, node, shape) {
                 let cause = format_args!("the data has shape {shape:?}, which overrules `shape`");
-                let warning = crate::schema::invalid(tree, node, cause);
-                value.file.diagnostics.log(Level::Warn, format_args!("{warning}"));
+                warning = Some(crate::schema::invalid(tree, node, cause));
             }
         } else if let Some(codec) = file.chosen_codec(node) {
             private.choices.set_compressor(Ok(codec));
@@ -49,6 +49,8 @@ impl asdf_ndarray_t {
             unsafe { free(self.shape) };
             (self.shape, self.ndim) = (null(), 0);
         }
+        // The log may call into C, which may change the tree, so this comes last.
+        warning.inspect(|it| value.file.diagnostics.log(Level::Warn, format_args!("{it}")));
         Ok(())
     }
 }

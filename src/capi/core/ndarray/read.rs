@@ -11,9 +11,10 @@ use smallvec::{SmallVec, smallvec};
 use super::private::{Private, Reserved};
 use crate::block::Block;
 use crate::capi::core::datatype::number_of;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::Malloced;
-use crate::capi::pointers::{Out, Ref, put, slice};
+use crate::capi::pointers::{Out, Ref, null_argument, put, slice};
 use crate::capi::types::asdf_ndarray_err_t::*;
 use crate::capi::types::asdf_scalar_datatype_t::ASDF_DATATYPE_UNKNOWN;
 use crate::capi::types::*;
@@ -36,7 +37,7 @@ pub(crate) unsafe fn with_reader(
     work: impl FnOnce(Reader<'_>) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
     static NO_BYTES: LazyLock<Block> = LazyLock::new(|| Block::new(Source::default()));
-    let Some(ndarray) = ndarray else { return ASDF_NDARRAY_ERR_INVAL };
+    let Some(ndarray) = required(ndarray, "ndarray") else { return ASDF_NDARRAY_ERR_INVAL };
     // SAFETY: the caller's promise is the one needed.
     guard(|| unsafe {
         ndarray.with_private(|private| {
@@ -54,7 +55,7 @@ pub(crate) unsafe fn with_reader(
     })
 }
 
-/// The status of a failed read. What is wrong with the file, not the call, is also recorded.
+/// The status of a failed read. Its reason is kept, and logged unless the status says as much.
 #[cold]
 pub(crate) fn failure(error: &Error, private: Option<&Private>) -> asdf_ndarray_err_t {
     let diagnostics = asdf_file_t::diagnostics_of(private.and_then(Private::file));
@@ -63,11 +64,18 @@ pub(crate) fn failure(error: &Error, private: Option<&Private>) -> asdf_ndarray_
             diagnostics.record(error);
             ASDF_NDARRAY_ERR_INVAL
         }
-        ErrorKind::Conversion => ASDF_NDARRAY_ERR_CONVERSION,
-        ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
+        ErrorKind::Conversion => {
+            diagnostics.note(error);
+            ASDF_NDARRAY_ERR_CONVERSION
+        }
+        ErrorKind::OutOfMemory => {
+            diagnostics.note(error);
+            ASDF_NDARRAY_ERR_OOM
+        }
         ErrorKind::OutOfBounds => {
-            if let Some(Err(overrun)) = private.map(|private| private.array.reader()?.check()) {
-                diagnostics.record(&ErrorKind::Truncated.because(overrun));
+            match private.map(|private| private.array.reader()?.check()) {
+                Some(Err(overrun)) => diagnostics.record(&ErrorKind::Truncated.because(overrun)),
+                _ => diagnostics.note(error),
             }
             ASDF_NDARRAY_ERR_OUT_OF_BOUNDS
         }
@@ -124,12 +132,12 @@ unsafe fn read(
     dst: Option<&mut *mut c_void>,
     plan: impl for<'a> FnOnce(Reader<'a>, Option<Number>) -> Result<TileRead<'a>>,
 ) -> asdf_ndarray_err_t {
-    if dst.is_none() {
-        return ASDF_NDARRAY_ERR_INVAL;
-    }
     // SAFETY: the caller's promises are the ones needed.
     unsafe {
         with_reader(ndarray, |reader| {
+            if dst.is_none() {
+                return Err(null_argument("dst"));
+            }
             // By reference: moving the plan costs a tenth of a small tile's time.
             let tile = &plan(reader, target(ndarray, wanted)?);
             let tile = tile.as_ref().map_err(Error::clone)?;
