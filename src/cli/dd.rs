@@ -75,9 +75,9 @@ impl Args {
         };
         let array = file.array(path)?;
         if let Some(Source::External(name)) = source(file.tree()?, file.node(path)?)
-            && !file.is_remote()
+            && let Ok(external) = file.external_path(name)
         {
-            streams::expect_apart(&file.external_path(name)?, &self.output)?;
+            streams::expect_apart(&external, &self.output)?;
         }
         array.block
     }

@@ -109,6 +109,12 @@ impl File {
         self.externals.container.as_deref().filter(|_| Container::is_link(name))
     }
 
+    /// Fails if `name` is that of an HDU whose damage a block with a new checksum would hide.
+    pub(super) fn expect_intact_hdu(&self, name: &str) -> Result<()> {
+        let container = self.container_of(name).filter(|_| !self.options.ignore_checksums);
+        container.map_or(Ok(()), |container| container.expect_intact(name))
+    }
+
     /// The first block of the file that the URI `name` refers to, or the values of an HDU.
     pub(super) fn external_block(&self, name: &str) -> Result<Arc<Block>> {
         if let Some(container) = self.container_of(name) {

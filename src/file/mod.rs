@@ -89,10 +89,11 @@ impl File {
         Self::from_source(Source::from_bytes(bytes.into()))
     }
 
-    /// Reads a file from any source.
+    /// Reads a file from any source. Of a FITS file, that is the ASDF file in its `ASDF` HDU.
     pub fn from_source(source: Source) -> Self {
         let basis = basis::Basis::of(&source);
         Self { basis, loans: blocks::Loans::of(&source), source: Some(source), ..Self::default() }
+            .unwrapped()
     }
 
     /// What the file was opened from; `None` for a new one.
@@ -117,10 +118,11 @@ impl File {
             tree.set_tag(tree.root(), self.standard()?.tag("asdf").as_deref());
             return Ok(Document { tree, parsed_nodes: 0 });
         };
-        let tree = source
+        let mut tree = source
             .slice(0..range.end as u64)
             .with_bytes(|head| Tree::parse(&head[range.start..], line_number(head, range.start)))?;
         standard::check_tags(&tree)?;
+        self.describe_hdus(&mut tree)?;
         Ok(Document { parsed_nodes: tree.node_count(), tree })
     }
 

@@ -1,7 +1,7 @@
 //! Decides which blocks a write holds, in what order, and what the tree must then say.
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -109,7 +109,7 @@ impl File {
             && !is_special
     }
 
-    /// Brings in the external blocks that a file at `target` would no longer find.
+    /// Brings in the external blocks that a file at `target` would no longer find, and HDUs.
     fn embed_externals(
         &self,
         arrays: &[(NodeId, Source<'_>)],
@@ -117,9 +117,19 @@ impl File {
         plan: &mut Plan,
     ) -> Result<()> {
         let stays_beside = LazyCell::new(|| target.is_some_and(|target| self.is_beside(target)));
-        let mut embedded = HashMap::default();
+        let mut embedded = HashMap::<PathBuf, u64>::default();
         for &(node, source) in arrays {
             let Source::External(name) = source else { continue };
+            if self.container_of(name).is_some() {
+                let block = self.external_block(name)?;
+                if !embedded.contains_key(Path::new(name)) {
+                    self.expect_intact_hdu(name)?;
+                }
+                let number =
+                    *embedded.entry(name.into()).or_insert_with(|| plan.push(block.into()));
+                plan.sources.insert(node, number);
+                continue;
+            }
             let place = match self.is_remote() {
                 true => self.external_block(name).map(|_| name.into()),
                 false => self.external_path(name),

@@ -110,8 +110,15 @@ impl File {
     fn plan_move(&self, node: NodeId, options: &Repack) -> Result<Option<(Array, Placement)>> {
         let tree = self.tree()?;
         let source = schema::source(tree, node);
+        if let Some(Source::External(name)) = source {
+            self.expect_intact_hdu(name)?;
+        }
         let needs_block = match source {
-            Some(Source::External(_)) if options.keep_external => return Ok(None),
+            Some(Source::External(name))
+                if options.keep_external && self.container_of(name).is_none() =>
+            {
+                return Ok(None);
+            }
             Some(Source::External(_)) => true,
             // A compressed block cannot grow, so its array needs a fixed shape.
             Some(_) => {

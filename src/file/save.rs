@@ -57,6 +57,7 @@ impl Replacement {
             old.as_ref().map(fs::File::metadata).transpose()?.is_some_and(|old| !old.is_file());
         if let Some(old) = old.as_ref().filter(|_| !is_special) {
             expect_no_appender(old)?;
+            source.map_or(Ok(()), |source| source.expect_whole_of(&old.metadata()?))?;
             basis.as_ref().map_or(Ok(()), |basis| expect_known(old, *basis.revision()))?;
         }
         let (target, old) = match (follow_links(path).filter(|_| !is_special), old) {

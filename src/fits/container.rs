@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::checksum::{Failed, Sums, has_checksums};
 use super::header::Header;
 use super::physical::Pixels;
 use super::scan::{Hdu, is_fits, scan};
@@ -102,6 +103,9 @@ pub(super) fn form_of(tree: &Tree, node: NodeId, whole: &Form) -> Result<Form> {
 /// The physical values of an image, or the records of a table.
 pub(super) fn array_of(hdu: &Hdu) -> Result<Array> {
     match hdu.structure.kind {
+        Kind::BinaryTable | Kind::AsciiTable => {
+            super::table::records(&hdu.header, &hdu.structure, hdu.data.clone())
+        }
         _ => (Pixels::of(hdu)?)
             .ok_or_else(|| ErrorKind::Schema.because("it holds neither an image nor a table"))?
             .in_place(),
@@ -153,6 +157,27 @@ impl Container {
         let position = self.find(source)?;
         let open = || array_of(&self.hdus[position]).map_err(|e| e.at(format!("HDU {position}")));
         self.arrays[position].settle(open)
+    }
+
+    /// Fails if the data of the HDU that `source` names may be damaged, by its checksums.
+    pub fn expect_intact(&self, source: &str) -> Result<()> {
+        let Hdu { position, header, ending, data, padding, .. } = &self.hdus[self.find(source)?];
+        if !has_checksums(header) {
+            return Ok(());
+        }
+        let mut sums = Sums::default();
+        data.visit(|piece| {
+            sums.append(&Sums::of(piece));
+            Ok(())
+        })?;
+        match sums.failed(header, ending, padding) {
+            // With a right DATASUM, only the header was changed.
+            Some(Failed::Checksum) if header.get("DATASUM").is_some() => Ok(()),
+            Some(keyword) => Err(ErrorKind::Checksum.because(format_args!(
+                "HDU {position} fails its {keyword}: it is damaged, or was edited in place"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Makes each array of `tree` that names an HDU describe the bytes of [`Container::array`].

@@ -370,8 +370,20 @@ impl Source {
         Some((mapped.reopen(flags)?, mapped.offset + self.start))
     }
 
+    /// Fails if these bytes are only a part of `target`, whose other parts a save would lose.
+    pub(crate) fn expect_whole_of(&self, target: &fs::Metadata) -> Result<()> {
+        if self.start == 0 || !self.is_from(target) {
+            return Ok(());
+        }
+        Err(ErrorKind::InvalidArgument.because(
+            "an ASDF file cannot replace the FITS file that it is read from; save it to another \
+             path, or edit it between `asdf from-fits` and `asdf to-fits`",
+        ))
+    }
+
     /// Gets ready for `target` to be written in place, in case these bytes are from it.
     pub fn release(&self, target: &fs::Metadata) -> Result<()> {
+        self.expect_whole_of(target)?;
         match &self.store.medium {
             Medium::Mapped(mapped) => mapped.release(target),
             Medium::Fetched(_) if self.is_from(target) => {
