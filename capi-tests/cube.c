@@ -51,6 +51,8 @@ static void check_statistics(const asdfx_cube_t *cube) {
         total += counts[bin];
     CHECK(total == 6000 && edges[0] == 10000 && edges[77] == 15999);
     OK(asdfx_cube_percentiles(cube, 0, 1, (const double[]){0, 50, 100}, 3, found));
+    CHECK(found[0] == 10000 && found[1] == 12999.5 && found[2] == 15999);
+    OK(asdfx_cube_estimate_percentiles(cube, 0, 1, (const double[]){0, 50, 100}, 3, found));
     CHECK(found[0] == 10000 && fabs(found[1] - 12999.5) < 1 && found[2] == 15999);
 }
 
@@ -88,6 +90,11 @@ int main(int argc, char **argv) {
                      info->has_profile_statistics + info->has_histograms,
                  n == 2 ? 5 : 0);
         CHECK_EQ(info->fallback_reason != NULL, n == 3);
+        CHECK(info->axes[0] == -1 && info->axes[1] == 0 && info->axes[3] == 2);
+        asdfx_cube_t *turned = asdfx_cube_open_as(file, "data", "y,x,z");
+        CHECK(turned && asdfx_cube_info(turned)->axes[1] == 2);
+        asdfx_cube_close(turned);
+        CHECK(!asdfx_cube_open_as(file, "data", "y,x"));
         check_statistics(cube);
         check_refusals(cube, file);
         asdf_close(file);

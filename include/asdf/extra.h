@@ -102,7 +102,7 @@ typedef struct {
 
 /// What a cube is, and which derived data its reads use.
 typedef struct {
-    /// The number of axes, from 2 to 4. They are the last so many of Stokes, Z, Y and X.
+    /// The number of axes, from 2 to 4.
     uint32_t ndim;
     /// The length of each of the `ndim` axes, outermost first.
     uint64_t shape[4];
@@ -128,6 +128,8 @@ typedef struct {
     bool has_histograms;
     /// Why the file's derived data is not used. NULL if it is, or if there is none.
     const char *fallback_reason;
+    /// Which of the `ndim` axes is Stokes, Z, Y and X; -1 for one that the cube lacks.
+    int32_t axes[4];
 } asdfx_cube_info_t;
 
 /// Statistics of the finite pixels of a cube, a channel or a Z profile.
@@ -222,10 +224,17 @@ ASDF_EXPORT int asdfx_recompress(asdf_file_t *file, const char *compression);
 
 /// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.
 ///
-/// The array has 2 to 4 axes of real numbers. Derived data from `asdf cube build` is used if it
+/// The array has 2 to 4 axes of real numbers. They have the roles that a build was given, or else
+/// those of its FITS header, or else they are the last so many of Stokes, Z, Y and X.
+///
+/// Derived data from `asdf cube build` is used if it
 /// still matches; if not, a warning says why, and reads get the same answers from the source.
 /// `asdf_error(file)` has the cause when this or any other cube call fails.
 ASDF_EXPORT asdfx_cube_t *asdfx_cube_open(asdf_file_t *file, const char *path);
+
+/// As `asdfx_cube_open`, with the roles of the axes named outermost first, as in `"z,stokes,y,x"`.
+/// NULL names none.
+ASDF_EXPORT asdfx_cube_t *asdfx_cube_open_as(asdf_file_t *file, const char *path, const char *axes);
 
 /// Frees a cube, before or after its file is closed. NULL is allowed.
 ASDF_EXPORT void asdfx_cube_close(asdfx_cube_t *cube);
@@ -324,7 +333,8 @@ asdf_ndarray_err_t asdfx_cube_histogram(const asdfx_cube_t *cube,
 
 /// For each of `count` `percents`, from 0 to 100, puts that percentile into `values`.
 ///
-/// They come from the histogram, so each is right to within a bin. With no finite pixel, it is NaN.
+/// They are those of `numpy.percentile` for the finite pixels, or NaN if there are none. The pixels
+/// are read, usually once or twice.
 ///
 /// Requires:
 /// Both lists have `count` values.
@@ -335,6 +345,18 @@ asdf_ndarray_err_t asdfx_cube_percentiles(const asdfx_cube_t *cube,
                                           const double *percents,
                                           size_t count,
                                           double *values);
+
+/// As `asdfx_cube_percentiles`, but from the histogram alone, so each is right to within a bin.
+///
+/// Requires:
+/// Both lists have `count` values.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cube_estimate_percentiles(const asdfx_cube_t *cube,
+                                                   uint64_t stokes,
+                                                   int64_t channel,
+                                                   const double *percents,
+                                                   size_t count,
+                                                   double *values);
 
 /// For each channel, puts into `spectrum` the mean of the finite pixels in a box, or NaN.
 ///

@@ -1034,6 +1034,7 @@ typedef struct {
     bool has_profile_statistics;
     bool has_histograms;
     const char *fallback_reason;
+    int32_t axes[4];
 } asdfx_cube_info_t;
 typedef struct {
     double min;
@@ -1074,6 +1075,7 @@ asdf_file_t *asdfx_reopen(asdf_file_t *file, asdf_config_t *config);
 int asdfx_standard_version(asdf_file_t *file, char *out, size_t size);
 int asdfx_recompress(asdf_file_t *file, const char *compression);
 asdfx_cube_t *asdfx_cube_open(asdf_file_t *file, const char *path);
+asdfx_cube_t *asdfx_cube_open_as(asdf_file_t *file, const char *path, const char *axes);
 void asdfx_cube_close(asdfx_cube_t *cube);
 const asdfx_cube_info_t *asdfx_cube_info(const asdfx_cube_t *cube);
 asdf_ndarray_err_t asdfx_cube_read_region(const asdfx_cube_t *cube,
@@ -1120,6 +1122,12 @@ asdf_ndarray_err_t asdfx_cube_percentiles(const asdfx_cube_t *cube,
                                           const double *percents,
                                           size_t count,
                                           double *values);
+asdf_ndarray_err_t asdfx_cube_estimate_percentiles(const asdfx_cube_t *cube,
+                                                   uint64_t stokes,
+                                                   int64_t channel,
+                                                   const double *percents,
+                                                   size_t count,
+                                                   double *values);
 asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
                                             uint64_t stokes,
                                             uint64_t y,

@@ -2,6 +2,7 @@
 
 import operator
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from ._source import Source
 _DTYPES = {code: dtype for dtype, code in CODES.items()}
 # Reading this many pixels takes no longer than another call does.
 _SMALL_BOX = 16 << 10
+_ROLES = ("stokes", "z", "y", "x")
 _PARTS = ("permuted", "mipmaps", "statistics", "profile_statistics", "histograms")
 
 
@@ -34,7 +36,16 @@ class Pixels:
         if factor or (info.is_masked and self.dtype.kind != "f"):
             self.dtype = _DTYPES[info.mipmap_datatype]
         if factor:
-            self.shape = (*self.shape[:-2], *(-(-length // factor) for length in self.shape[-2:]))
+            self.shape = tuple(
+                -(-length // factor) if role in ("y", "x") else length
+                for role, length in zip(self.axes, self.shape, strict=True)
+            )
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """The role of each axis: `stokes`, `z`, `y` or `x`."""
+        roles = dict(zip(self._info.axes, _ROLES, strict=True))
+        return tuple(roles[axis] for axis in range(self._info.ndim))
 
     @property
     def ndim(self) -> int:
@@ -146,24 +157,30 @@ class Distribution(Statistics):
     def bin_edges(self) -> NDArray:
         return self._binned[1]
 
-    def percentile(self, percent: Any) -> Any:
-        """For a number or an array of them from 0 to 100. It is right to within a bin."""
+    def percentile(self, percent: Any, *, estimate: bool = False) -> Any:
+        """As `numpy.percentile` of the finite pixels, which it reads.
+
+        An `estimate` needs only the histogram, and is right to within a bin.
+        """
         percents = np.array(percent, np.float64, order="C")
         values = np.empty_like(percents)
         lists = _doubles(percents), percents.size, _doubles(values)
-        self._cube._call(lib.asdfx_cube_percentiles, *self._place, *lists)
+        find = lib.asdfx_cube_estimate_percentiles if estimate else lib.asdfx_cube_percentiles
+        self._cube._call(find, *self._place, *lists)
         return values[()]
 
 
 class Cube(Pixels):
-    """An array of 2 to 4 axes (Stokes, Z, Y, X), with numpy slicing in that order.
+    """An array of 2 to 4 axes with numpy slicing. `axes` says which is Stokes, Z, Y and X.
 
     Reads use the file's derived data where it helps, and give the same answers without it. Masked
     pixels are NaN, so a masked cube of integers reads as floats. It outlives its file.
     """
 
-    def __init__(self, source: Source, path: str) -> None:
-        pointer = lib.asdfx_cube_open(source.pointer, c_string(path.encode())) or fail(source.path)
+    def __init__(self, source: Source, path: str, axes: str | Sequence[str] | None = None) -> None:
+        names = axes if axes is None or isinstance(axes, str) else ",".join(axes)
+        texts = c_string(path.encode()), ffi.NULL if names is None else c_string(names.encode())
+        pointer = lib.asdfx_cube_open_as(source.pointer, *texts) or fail(source.path)
         super().__init__(source, ffi.gc(pointer, lib.asdfx_cube_close), None)
         reason = self._info.fallback_reason
         #: Why the file's derived data is not used; None if it is, or if there is none.
@@ -212,7 +229,7 @@ class Cube(Pixels):
 
     def _range(self, axis: int) -> range:
         """The indices along Stokes, Z, Y or X."""
-        return range((1, 1, *self.shape)[axis - 4])
+        return range((*self.shape, 1)[self._info.axes[axis]])
 
     def _index(self, axis: int, index: int) -> int:
         indices = self._range(axis)

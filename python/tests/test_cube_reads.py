@@ -109,7 +109,8 @@ def test_statistics_histograms_and_percentiles(case, channel):
         assert_array_equal(stats.bin_edges, edges)
         percents = [0, 5, 50, 95, 100]
         wanted = np.percentile(good, percents)
-        assert_allclose(stats.percentile(percents), wanted, atol=edges[1] - edges[0])
+        assert_array_equal(stats.percentile(percents), wanted)
+        assert_allclose(stats.percentile(percents, estimate=True), wanted, atol=edges[1] - edges[0])
         assert stats.percentile(100) == good.max()
 
 

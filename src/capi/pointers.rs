@@ -41,6 +41,9 @@ pub fn put<T>(out: Out<T>, value: T) {
 pub struct Text<'a>(*const c_char, PhantomData<&'a CStr>);
 
 impl<'a> Text<'a> {
+    /// No text.
+    pub const NULL: Self = Self(std::ptr::null(), PhantomData);
+
     /// # Safety
     /// `text` is null, or a terminated string that lasts for `'a`.
     pub unsafe fn new(text: *const c_char) -> Self {

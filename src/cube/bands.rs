@@ -8,6 +8,7 @@ use super::derive::Job;
 use super::grid::{Axes, Grid, PERMUTED, Region};
 use super::pixels::{PIECE, Pixels, gather, zeros};
 use super::products::{Group, Product};
+use super::room::{filled, reserve, resize};
 use super::statistics::{Statistics, extremes};
 use crate::ndarray::Number;
 use crate::storage::Bytes;
@@ -25,7 +26,7 @@ impl Job<'_> {
     pub(super) fn pass_over_bands(&self) -> Result<Vec<Statistics>> {
         let shape = self.source.shape();
         let transposes = self.wants(Product::Permuted) || self.wants_statistics(Group::Profile);
-        let ranges = Mutex::new(vec![Statistics::EMPTY; (shape[0] * shape[1]) as usize]);
+        let ranges = Mutex::new(filled(Statistics::EMPTY, (shape[0] * shape[1]) as usize)?);
         let size = self.band_shape();
         let mut buffers = [Vec::new(), Vec::new()];
         let mut bands = Region::whole(shape).tiles(size).peekable();
@@ -109,14 +110,14 @@ impl Job<'_> {
         let by_profile = loaded.permuted(PERMUTED);
         let wants_statistics = self.wants_statistics(Group::Profile);
         let table =
-            vec![Statistics::EMPTY; if wants_statistics { height * width } else { 0 } as usize];
+            filled(Statistics::EMPTY, if wants_statistics { height * width } else { 0 } as usize)?;
         let (table, spare_buffers) = (Mutex::new(table), Mutex::new(Vec::new()));
         let spare_buffers = || spare_buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let parts = Region::whole(by_profile.shape()).tiles([1, columns, rows, depth]);
         parallel::for_each(parts, |part| {
             let (pixels, [_, x, y, _]) = (by_profile.window(&part), part.origin);
             let mut buffer: Vec<u8> = spare_buffers().pop().unwrap_or_default();
-            buffer.resize(part.count() * number.size(), 0);
+            resize(&mut buffer, part.count() * number.size(), 0)?;
             pixels.values.read(number, &mut buffer)?;
             let origin = [band.origin[0], band.origin[3] + x, band.origin[2] + y, 0];
             self.put(Product::Permuted, &origin, &part.shape, &buffer)?;
@@ -124,6 +125,7 @@ impl Job<'_> {
             if wants_statistics {
                 let values = Grid::packed(number, part.shape, bytes.clone());
                 let mut found = Vec::new();
+                reserve(&mut found, part.count() / depth as usize)?;
                 Pixels { values, ..pixels }.for_rows(|profile| {
                     found.push(Statistics::of(profile));
                     Ok(())

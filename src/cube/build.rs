@@ -8,7 +8,7 @@ use super::fingerprint::{Checksum, Fingerprint, stored_checksum};
 use super::output::{Filling, Slot};
 use super::products::{Outline, Parts, Product};
 use super::unpack::Unpacker;
-use super::{Cube, entry};
+use super::{Cube, Roles, entry};
 use crate::block::{Block, Outgoing};
 use crate::file::{File, Output};
 use crate::ndarray::{Array, Form, Mask};
@@ -24,11 +24,13 @@ pub struct BuildOptions {
     pub parts: Parts,
     /// The most bytes of resident memory to use.
     pub memory: u64,
+    /// The roles of the axes, which later reads and builds then use too.
+    pub roles: Option<Roles>,
 }
 
 impl Default for BuildOptions {
     fn default() -> Self {
-        Self { parts: Parts::default(), memory: DEFAULT_MEMORY }
+        Self { parts: Parts::default(), memory: DEFAULT_MEMORY, roles: None }
     }
 }
 
@@ -45,15 +47,18 @@ pub fn build(
     progress: Progress,
 ) -> Result<()> {
     let (node, array) = (file.node(path)?, file.array(path)?);
-    let cube = Cube::of(&array).map_err(|error| error.at(path))?;
+    let cube = Cube::of(&file, (node, &array), options.roles).map_err(|error| error.at(path))?;
     let budget = Budget::new(options.memory, cube.extent())?;
     let sources = make_verifiable(&mut file, node, &array)?;
     let entry = entry::renew(file.tree_mut()?, node, path)?;
+    if let Some(roles) = options.roles {
+        entry::name_roles(file.tree_mut()?, entry, roles);
+    }
     // The checksums are known only at the end, but the room that they take is.
     let record = |file: &mut File, checksum: Checksum| {
         let fingerprint = Fingerprint::of(file.tree()?, node, &array, checksum);
         let fingerprint = fingerprint.map_err(|cause| ErrorKind::InvalidArgument.because(cause))?;
-        file.tree_mut().map(|tree| entry::record(tree, entry, &fingerprint))
+        file.tree_mut().map(|tree| entry::record(tree, entry, &fingerprint.with_roles(cube.roles)))
     };
     record(&mut file, &|_| Some([0; 16]))?;
     let products = cube.outline().products(options.parts);

@@ -2,13 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::Cube;
 use super::derive::{Budget, Job, Store, meter};
 use super::entry;
 use super::grid::{Grid, Region};
 use super::pixels::{gather, zeros};
 use super::products::Product;
 use super::unpack::Unpacker;
+use super::{Cube, Roles};
 use crate::file::File;
 use crate::{ErrorKind, Progress, Result};
 
@@ -16,7 +16,18 @@ use crate::{ErrorKind, Progress, Result};
 ///
 /// It uses at most `memory` bytes. An array without derived data is an error.
 pub fn check(file: &File, path: &str, memory: u64, progress: Progress) -> Result<Vec<String>> {
-    let cube = Cube::open(file, path)?;
+    check_as(file, path, None, memory, progress)
+}
+
+/// As [`check`], with `roles` for the axes if any are given.
+pub fn check_as(
+    file: &File,
+    path: &str,
+    roles: Option<Roles>,
+    memory: u64,
+    progress: Progress,
+) -> Result<Vec<String>> {
+    let cube = Cube::open_as(file, path, roles)?;
     if entry::find(file.tree()?, file.node(path)?).is_none() {
         return Err(ErrorKind::NotFound.because(format_args!("{path} has no derived data")));
     }

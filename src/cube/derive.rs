@@ -7,6 +7,7 @@ use super::Cube;
 use super::grid::{Axes, Region, padded};
 use super::pixels::Pixels;
 use super::products::{Group, Outline, Product};
+use super::room::collected;
 use super::statistics::Statistics;
 use crate::progress::Meter;
 use crate::{ErrorKind, Progress, Result, parallel};
@@ -120,7 +121,7 @@ impl Job<'_> {
         statistics: impl Iterator<Item = &'s Statistics> + Clone,
     ) -> Result<()> {
         (0..Statistics::FIELDS.len()).try_for_each(|field| {
-            let values: Vec<_> = statistics.clone().map(|each| each.to_fields()[field]).collect();
+            let values = collected(statistics.clone().map(|each| each.to_fields()[field]))?;
             self.put(Product::Statistic(group, field), origin, shape, bytemuck::cast_slice(&values))
         })
     }

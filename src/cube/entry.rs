@@ -2,7 +2,8 @@
 
 use super::fingerprint::{Fingerprint, stored_checksum};
 use super::grid::Grid;
-use super::products::{Outline, Parts, Product};
+use super::products::{Parts, Product};
+use super::{Cube, Roles};
 use crate::file::File;
 use crate::ndarray::Array;
 use crate::schema::insert_scalar;
@@ -17,6 +18,7 @@ const KEY: &str = "derived";
 /// What tells an entry from a user's mapping.
 const LAYOUT: &str = "libasdf/cube";
 const BUILT_FROM: &str = "built_from";
+const AXES: &str = "axes";
 /// The keys under which an entry has its arrays.
 const SECTIONS: [&str; 5] = ["cube", "channel", "profile", "mipmaps", "permuted"];
 
@@ -34,13 +36,14 @@ impl Derived {
         file: &File,
         entry: NodeId,
         (node, array): (NodeId, &Array),
-        outline: Outline,
+        cube: &Cube,
     ) -> Result<Self, String> {
         let tree = file.tree().map_err(|error| error.to_string())?;
         check_version(tree, entry)?;
         let recorded = tree.get(entry, BUILT_FROM).ok_or("the derived data lacks `built_from`")?;
-        Fingerprint::of(tree, node, array, &stored_checksum)?.compare(tree, recorded)?;
-        let mut derived = Self::default();
+        let fingerprint = Fingerprint::of(tree, node, array, &stored_checksum)?;
+        fingerprint.with_roles(cube.roles).compare(tree, recorded)?;
+        let (mut derived, outline) = (Self::default(), cube.outline());
         for product in outline.products(Parts::default()) {
             let path = product.path();
             let Some(node) = tree.lookup(entry, &path) else { continue };
@@ -82,6 +85,17 @@ pub(super) fn find(tree: &Tree, node: NodeId) -> Option<NodeId> {
         text(entry, "layout") == Some(LAYOUT)
             && text(entry, "path").and_then(|path| tree.lookup(tree.root(), path)) == Some(node)
     })
+}
+
+/// The roles that a build of the array at `node` was given, if they still suit it.
+pub(super) fn named_roles(tree: &Tree, node: NodeId, dimensions: usize) -> Option<Roles> {
+    let roles: Roles = tree.text(tree.get(find(tree, node)?, AXES)?)?.parse().ok()?;
+    (roles.as_slice().len() == dimensions).then_some(roles)
+}
+
+/// Keeps `roles` for later reads and builds.
+pub(super) fn name_roles(tree: &mut Tree, entry: NodeId, roles: Roles) {
+    insert_scalar(tree, entry, AXES, Scalar::Str(&roles.to_string()));
 }
 
 /// Gives the array at `node` an entry with no arrays in it: its old one, or one under a free key.

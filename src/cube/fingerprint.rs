@@ -1,5 +1,6 @@
 //! All that decides the values of a source array, to tell whether derived data still matches it.
 
+use super::Roles;
 use crate::block::Block;
 use crate::ndarray::{Array, Datatype, Mask, Numeric};
 use crate::schema::{flow_list, ndarray::source};
@@ -50,6 +51,12 @@ impl Fingerprint {
             None => {}
         }
         Ok(facts)
+    }
+
+    /// Adds the axes' roles. The usual ones are recorded by their absence.
+    pub fn with_roles(mut self, roles: Roles) -> Self {
+        self.0.extend((!roles.is_usual()).then(|| ("axes".into(), Fact::Text(roles.to_string()))));
+        self
     }
 
     fn describe(
@@ -109,7 +116,7 @@ impl Fingerprint {
                 return Err(changed(&name.replace('_', " ")));
             }
         }
-        if tree.len(recorded) == self.0.len() { Ok(()) } else { Err(changed("mask")) }
+        if tree.len(recorded) == self.0.len() { Ok(()) } else { Err(changed("mask or axes")) }
     }
 }
 

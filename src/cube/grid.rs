@@ -171,9 +171,10 @@ impl Grid {
         order
     }
 
-    /// Whether reading in row-major order never turns back in storage.
+    /// Whether reading in row-major order never turns back in storage, within one Stokes parameter.
     pub fn is_row_major(&self) -> bool {
-        self.storage_order().into_iter().filter(|&axis| self.reach(axis) != 0).is_sorted()
+        let moves = |&axis: &usize| axis > 0 && self.reach(axis) != 0;
+        self.storage_order().into_iter().filter(moves).is_sorted()
     }
 
     /// Writes the elements to `out` as `to`, packed and in row-major order.

@@ -13,22 +13,26 @@ mod fetch;
 mod fingerprint;
 mod grid;
 mod output;
+mod percentiles;
 mod pixels;
 mod planes;
 mod products;
 mod pyramid;
 mod query;
 mod read;
+mod roles;
+mod room;
 mod statistics;
 mod unpack;
 
 pub use build::{BuildOptions, build};
-pub use check::check;
+pub use check::{check, check_as};
 pub use derive::DEFAULT_MEMORY;
 pub use entry::LAYOUT_VERSION;
 pub use products::Parts;
 pub use query::Scope;
 pub use read::{CubeRead, Selection};
+pub use roles::{Role, Roles};
 pub use statistics::{Histogram, Statistics};
 
 use entry::Derived;
@@ -38,12 +42,15 @@ use products::{Group, Outline, Product};
 
 use crate::file::File;
 use crate::ndarray::{Array, Number};
+use crate::tree::NodeId;
 use crate::{ErrorKind, Result};
 
 /// A cube to read. It shares the blocks of its file, and any number of threads may use it.
 pub struct Cube {
+    /// Its axes are Stokes, Z, Y and X, whatever their order in the array.
     source: Pixels,
-    dimensions: usize,
+    shape: Vec<u64>,
+    roles: Roles,
     derived: Derived,
     fallback_reason: Option<String>,
     fetcher: Fetcher,
@@ -51,11 +58,19 @@ pub struct Cube {
 
 impl Cube {
     /// Opens the array at `path`, with its derived data if it has any that is fresh.
+    ///
+    /// Its axes have the roles that a build was given, or else those of its FITS header, or else
+    /// they are the last so many of Stokes, Z, Y and X.
     pub fn open(file: &File, path: &str) -> Result<Self> {
+        Self::open_as(file, path, None)
+    }
+
+    /// As [`Cube::open`], with `roles` for its axes if any are given.
+    pub fn open_as(file: &File, path: &str, roles: Option<Roles>) -> Result<Self> {
         let (tree, node, array) = (file.tree()?, file.node(path)?, file.array(path)?);
-        let mut cube = Self::of(&array).map_err(|error| error.at(path))?;
+        let mut cube = Self::of(file, (node, &array), roles).map_err(|error| error.at(path))?;
         if let Some(entry) = entry::find(tree, node) {
-            match Derived::read(file, entry, (node, &array), cube.outline()) {
+            match Derived::read(file, entry, (node, &array), &cube) {
                 Ok(derived) => cube.derived = derived,
                 Err(reason) => cube.fallback_reason = Some(reason),
             }
@@ -63,17 +78,26 @@ impl Cube {
         Ok(cube)
     }
 
-    fn of(array: &Array) -> Result<Self> {
+    fn of(file: &File, (node, array): (NodeId, &Array), roles: Option<Roles>) -> Result<Self> {
         let shape = &array.form.shape;
         if !(2..=4).contains(&shape.len()) || shape.contains(&0) {
             let cause = format_args!("a cube has 2 to 4 axes, none empty, not the shape {shape:?}");
             return Err(ErrorKind::TypeMismatch.because(cause));
         }
-        let source = Pixels::of(array)?;
+        let roles = match roles.or(entry::named_roles(file.tree()?, node, shape.len())) {
+            Some(roles) => roles,
+            None => Roles::from_header(file, node, shape.len())?,
+        };
+        if roles.as_slice().len() != shape.len() {
+            let cause = format_args!("the axes {roles} do not suit the shape {shape:?}");
+            return Err(ErrorKind::InvalidArgument.because(cause));
+        }
+        let source = Pixels::of(array)?.permuted(roles.to_cube());
         array.check_repeats()?;
         Ok(Self {
             source,
-            dimensions: shape.len(),
+            shape: shape.clone(),
+            roles,
             derived: Derived::default(),
             fallback_reason: None,
             fetcher: Fetcher::default(),
@@ -86,7 +110,12 @@ impl Cube {
 
     /// The length of each axis that the source has.
     pub fn shape(&self) -> &[u64] {
-        &self.source.values.shape[4 - self.dimensions..]
+        &self.shape
+    }
+
+    /// What each of those axes is for.
+    pub fn roles(&self) -> Roles {
+        self.roles
     }
 
     /// The lengths along Stokes, Z, Y and X, with 1 for an axis that the source lacks.

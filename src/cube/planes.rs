@@ -7,6 +7,7 @@ use super::grid::Region;
 use super::products::{Group, Outline, Product};
 use super::pyramid::Pyramid;
 use super::read::store_means;
+use super::room::resize;
 use super::statistics::{Histogram, Statistics};
 use crate::{Result, parallel};
 
@@ -144,11 +145,11 @@ impl Job<'_> {
             *y += rows;
             Ok(())
         };
-        let mut pyramid = Pyramid::new(width, batches.len());
+        let mut pyramid = Pyramid::new(width, batches.len())?;
         let emit = &mut |level: usize, means: &[f64]| {
             let batch = &mut batches[level];
             let start = batch.0.len();
-            batch.0.resize(start + means.len() * number.size(), 0);
+            resize(&mut batch.0, start + means.len() * number.size(), 0)?;
             store_means(means.iter().copied(), number, &mut batch.0[start..]);
             if batch.0.len() < MIPMAP_BATCH { Ok(()) } else { flush(level, batch) }
         };

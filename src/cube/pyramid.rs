@@ -4,6 +4,7 @@
 
 use multiversion::multiversion;
 
+use super::room::filled;
 use super::statistics::{finite_part, mean};
 use crate::Result;
 
@@ -21,12 +22,12 @@ struct Level {
 }
 
 impl Pyramid {
-    pub fn new(width: u64, levels: usize) -> Self {
+    pub fn new(width: u64, levels: usize) -> Result<Self> {
         let level = |level: usize| {
-            let zeros = vec![0.0; width.div_ceil(2 << level) as usize];
-            Level { sums: zeros.clone(), counts: zeros, rows: 0 }
+            let zeros = || filled(0.0, width.div_ceil(2 << level) as usize);
+            Ok(Level { sums: zeros()?, counts: zeros()?, rows: 0 })
         };
-        Self((0..levels).map(level).collect())
+        (0..levels).map(level).collect::<Result<_>>().map(Self)
     }
 
     /// Takes the next source row.

@@ -23,7 +23,7 @@ pub enum Scope {
 
 impl Scope {
     /// The kind of array that has its results, and its place there.
-    fn place(self) -> (Group, Vec<u64>) {
+    pub(super) fn place(self) -> (Group, Vec<u64>) {
         match self {
             Self::Cube { stokes } => (Group::Cube, vec![stokes]),
             Self::Channel { stokes, z } => (Group::Channel, vec![stokes, z]),
@@ -54,7 +54,7 @@ impl Cube {
         Err(ErrorKind::OutOfBounds.because(cause))
     }
 
-    fn region_of(&self, scope: Scope) -> Result<Region> {
+    pub(super) fn region_of(&self, scope: Scope) -> Result<Region> {
         let region = scope.region(self.extent());
         self.expect_pixel(region.origin).map(|()| region)
     }

@@ -10,6 +10,7 @@ use super::grid::{Axes, Grid, PERMUTED, Region, padded};
 use super::pixels::{PIECE, Pixels, zeros};
 use super::products::Product;
 use super::pyramid::Pyramid;
+use super::room::{collected, filled};
 use super::statistics::Statistics;
 use crate::ndarray::{Element, Fit, Number};
 use crate::{ErrorKind, Result, parallel};
@@ -61,10 +62,11 @@ impl CubeRead<'_> {
                 format_args!("the read has {} bytes, its buffer {}", self.size(), out.len());
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
+        let order = cube.roles.to_array();
         match *factor {
             _ if out.is_empty() => Ok(Fit::InRange),
-            None => cube.fetch_cheaper(region).read(*to, out),
-            Some(factor) => cube.mipmap_grid(factor, region)?.read(*to, out),
+            None => cube.fetch_cheaper(region).permuted(order).read(*to, out),
+            Some(factor) => cube.mipmap_grid(factor, region)?.permuted(order).read(*to, out),
         }
     }
 
@@ -106,11 +108,7 @@ impl Cube {
         // Slabs are square where they can be, so that either copy has long runs in them.
         let area = (SLAB / channels).clamp(1, PIECE);
         let columns = width.clamp(1, area.isqrt().max(area / height.max(1)));
-        let mut totals = Vec::new();
-        totals
-            .try_reserve_exact(channels as usize)
-            .map_err(|error| ErrorKind::OutOfMemory.because(error))?;
-        totals.resize(channels as usize, Statistics::EMPTY);
+        let mut totals = filled(Statistics::EMPTY, channels as usize)?;
         for slab in region.tiles([1, channels, area / columns, columns]) {
             let (pixels, [.., rows, columns]) = (self.fetch_cheaper(&slab), slab.shape);
             // Enough channels at a time to use whole cache lines of the permuted copy.
@@ -130,20 +128,21 @@ impl Cube {
                 },
             )?;
         }
-        Ok(totals.iter().map(Statistics::mean).collect())
+        collected(totals.iter().map(Statistics::mean))
     }
 
     fn locate(&self, Selection { origin, shape, step }: Selection, within: Axes) -> Result<Region> {
-        let step = step.unwrap_or(&[1; 4][..self.dimensions]);
-        if [origin.len(), shape.len(), step.len()] != [self.dimensions; 3] || step.contains(&0) {
+        let dimensions = self.shape.len();
+        let step = step.unwrap_or(&[1; 4][..dimensions]);
+        if [origin.len(), shape.len(), step.len()] != [dimensions; 3] || step.contains(&0) {
             return Err(ErrorKind::InvalidArgument.because(format_args!(
-                "a read needs an origin, a length and a step above 0 for each of {} axes",
-                self.dimensions
+                "a read needs an origin, a length and a step above 0 for each of {dimensions} axes"
             )));
         }
         let (origin, shape, step) = (padded(origin, 0), padded(shape, 1), padded(step, 1));
         let region = Region { origin, shape, step };
-        inside(&region, within, self.dimensions).map(|()| region)
+        inside(&region, self.roles.to_array().map(|role| within[role]), dimensions)?;
+        Ok(region.permuted(self.roles.to_cube()))
     }
 
     /// The pixels of a region in the copy where they cost least. Their bytes are on the way.
@@ -177,7 +176,7 @@ impl Cube {
             rows.zip(bytes.chunks_mut(width as usize * number.size())),
             |(row, out)| {
                 let (pixels, levels) = (under(row), factor.ilog2() as usize);
-                let mut pyramid = Pyramid::new(pixels.shape()[3], levels);
+                let mut pyramid = Pyramid::new(pixels.shape()[3], levels)?;
                 let mut store = |means: &[f64]| {
                     let means = means.iter().step_by(region.step[3] as usize);
                     let is_kept = |mean: f64| levels > 0 || mean.is_finite();

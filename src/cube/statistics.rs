@@ -230,13 +230,10 @@ impl Histogram {
         self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
     }
 
-    /// The value that `percent` of the finite values lie below, to within a bin; NaN if there are
-    /// none.
+    /// An estimate, to within a bin, of the value that `percent` of the finite values lie below;
+    /// NaN if there are none. One bright source can make a bin wider than all the noise.
     pub fn percentile(&self, percent: f64) -> Result<f64> {
-        if !(0.0..=100.0).contains(&percent) {
-            let cause = format_args!("a percentile must be from 0 to 100, not {percent}");
-            return Err(ErrorKind::InvalidArgument.because(cause));
-        }
+        expect_percent(percent)?;
         let counts = self.counts.iter().map(|&count| count as f64);
         let mut wanted = counts.clone().sum::<f64>() * (percent / 100.0);
         for (count, edges) in counts.zip(self.edges().windows(2)) {
@@ -248,6 +245,14 @@ impl Histogram {
         }
         Ok(self.maximum)
     }
+}
+
+pub(super) fn expect_percent(percent: f64) -> Result<()> {
+    if (0.0..=100.0).contains(&percent) {
+        return Ok(());
+    }
+    let cause = format_args!("a percentile must be from 0 to 100, not {percent}");
+    Err(ErrorKind::InvalidArgument.because(cause))
 }
 
 #[multiversion(targets("x86_64+avx2"))]

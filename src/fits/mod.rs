@@ -8,6 +8,7 @@
 mod card;
 mod checksum;
 mod container;
+mod describing;
 mod elements;
 mod embedded;
 mod encoding;
@@ -28,6 +29,7 @@ mod tiled;
 mod value;
 
 pub(crate) use container::Container;
+pub(crate) use describing::{has_coordinates, header_beside, header_of, imported_images, keyword};
 pub use export::export;
 pub use import::import;
 pub use input::Input;

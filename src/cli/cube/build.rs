@@ -68,7 +68,8 @@ fn size(text: &str) -> Result<u64, parse_size::Error> {
 
 impl BuildArgs {
     pub fn run(self) -> Result<()> {
-        let Self { cube: Input { input, path }, output, budget: Budget { memory }, .. } = &self;
+        let Self { cube: Input { input, path, axes }, output, budget: Budget { memory }, .. } =
+            &self;
         if streams::is_standard(output) {
             return Err(ErrorKind::InvalidArgument.because("a cube cannot be built into a pipe"));
         }
@@ -79,7 +80,8 @@ impl BuildArgs {
             profile_statistics: !self.no_stats && !self.no_profile_stats,
             histograms: !self.no_stats && !self.no_histograms,
         };
-        let (file, options) = (streams::open(input)?, BuildOptions { parts, memory: *memory });
+        let (file, options) =
+            (streams::open(input)?, BuildOptions { parts, memory: *memory, roles: *axes });
         let output = self.overwrite.allow(output, Format::Asdf)?.path();
         progress::during("building", |progress| cube::build(file, path, output, options, progress))
             .map_err(|error| match error.kind() {
@@ -91,9 +93,9 @@ impl BuildArgs {
 
 impl CheckArgs {
     pub fn run(self) -> Result<ExitCode> {
-        let (Input { input, path }, memory) = (&self.cube, self.budget.memory);
+        let (Input { input, path, axes }, memory) = (&self.cube, self.budget.memory);
         let file = streams::open(input)?;
-        let check = |progress: asdf::Progress| cube::check(&file, path, memory, progress);
+        let check = |progress: asdf::Progress| cube::check_as(&file, path, *axes, memory, progress);
         let faults = progress::during("checking", check).map_err(about(input))?;
         let verdict = ["the derived data matches the source".to_owned()];
         let printed = streams::print(|out| {

@@ -9,15 +9,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use asdf::Result;
-use asdf::cube::Cube;
+use asdf::cube::{Cube, Roles};
 
 use super::complain;
 use super::streams::{self, about};
 
 /// Build and read image cubes: spectra, statistics and previews
 ///
-/// A cube is an array of 2 to 4 axes: Stokes, Z (the channels), Y and X, with X last. Indices count
-/// from 0. Every command works without derived data; `build` makes them fast.
+/// A cube is an array of 2 to 4 axes: Stokes, Z (the channels), Y and X, in that order unless its
+/// FITS header or --axes says otherwise. Indices count from 0. Every command works without derived
+/// data; `build` makes them fast.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -54,21 +55,19 @@ struct Input {
     /// The path of the array in the tree
     #[arg(long, default_value = "data")]
     path: String,
+    /// The role of each axis, outermost first, such as z,stokes,y,x; a build remembers them
+    #[arg(long, value_name = "ROLES")]
+    axes: Option<Roles>,
 }
 
 impl Input {
     /// Runs `work` on the cube, after a warning if its derived data cannot be used.
     fn read<T>(&self, work: impl FnOnce(&Cube) -> Result<T>) -> Result<T> {
         let file = streams::open(&self.input)?;
-        let cube = Cube::open(&file, &self.path).map_err(about(&self.input))?;
+        let cube = Cube::open_as(&file, &self.path, self.axes).map_err(about(&self.input))?;
         if let Some(reason) = cube.fallback_reason() {
             complain("warning", format_args!("{}: reading the source: {reason}", self.path));
         }
         work(&cube).map_err(about(&self.input))
     }
-}
-
-/// The values for those of the four axes that the cube has.
-fn own_axes<'a>(cube: &Cube, values: &'a [u64; 4]) -> &'a [u64] {
-    &values[4 - cube.shape().len()..]
 }

@@ -4,10 +4,10 @@ use std::io;
 use std::path::PathBuf;
 
 use asdf::Result;
-use asdf::cube::{Cube, Scope, Selection};
+use asdf::cube::{Cube, Role, Scope, Selection};
 use asdf::ndarray::Number;
 
-use super::{Input, own_axes};
+use super::Input;
 use crate::cli::streams::{self, about};
 use crate::cli::target::{Format, Overwrite};
 
@@ -49,20 +49,27 @@ impl Args {
     }
 
     fn draw(&self, cube: &Cube) -> Result<Vec<u8>> {
-        let histogram = cube.histogram(Scope::Channel { stokes: self.stokes, z: self.channel })?;
-        let (black, white) = (histogram.percentile(self.low)?, histogram.percentile(self.high)?);
+        let channel = Scope::Channel { stokes: self.stokes, z: self.channel };
+        let limits = cube.percentiles(channel, &[self.low, self.high])?;
+        let (black, white, roles) = (limits[0], limits[1], cube.roles());
         let [.., height, width] = cube.extent();
         let factor = height.max(width).div_ceil(self.size.into()).next_power_of_two();
         let (height, width) = (height.div_ceil(factor), width.div_ceil(factor));
         let (origin, shape) = ([self.stokes, self.channel, 0, 0], [1, 1, height, width]);
-        let selection = Selection::new(own_axes(cube, &origin), own_axes(cube, &shape));
+        let [origin, shape] = [origin, shape].map(|axes| roles.for_array(axes));
+        let selection = Selection::new(&origin, &shape);
         let values: Vec<f64> = cube.mipmap(factor, selection, Some(Number::Float64))?.to_vec()?;
         let shade = |&value: &f64| match (value - black) / (white - black) {
             _ if !value.is_finite() => [0, 0],
             level if level.is_nan() => [128, 255],
             level => [(255.0 * level).round() as u8, 255],
         };
-        let pixels: Vec<u8> = values.rchunks(width as usize).flatten().flat_map(shade).collect();
+        let is_transposed = roles.axis(Role::X) < roles.axis(Role::Y);
+        let (down, across) = if is_transposed { (1, height) } else { (width, 1) };
+        let places = (0..height).rev().flat_map(|y| (0..width).map(move |x| y * down + x * across));
+        let mut pixels = Vec::new();
+        pixels.try_reserve_exact(2 * values.len()).map_err(io::Error::from)?;
+        pixels.extend(places.flat_map(|place| shade(&values[place as usize])));
         let mut png = Vec::new();
         let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
         encoder.set_color(png::ColorType::GrayscaleAlpha);

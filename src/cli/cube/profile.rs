@@ -6,7 +6,7 @@ use asdf::cube::{Cube, Selection};
 use asdf::ndarray::{Element, Number};
 use asdf::{ErrorKind, Result};
 
-use super::{Input, own_axes};
+use super::Input;
 use crate::cli::streams;
 
 /// Print a profile along one axis, or the mean spectrum of a box, as CSV
@@ -70,7 +70,8 @@ impl Args {
             let size = [self.height, self.width].map(|length| length.unwrap_or(1));
             return Ok(spelled(cube.mean_spectrum(origin[0], [origin[2], origin[3]], size)?));
         }
-        let selection = Selection::new(own_axes(cube, &origin), own_axes(cube, &shape));
+        let [origin, shape] = [origin, shape].map(|axes| cube.roles().for_array(axes));
+        let selection = Selection::new(&origin, &shape);
         match cube.number() {
             Number::Float16 | Number::Float32 => read::<f32>(cube, selection),
             number if number == Number::Float64 || cube.is_masked() => read::<f64>(cube, selection),

@@ -28,9 +28,12 @@ pub struct Args {
     /// The Stokes parameter
     #[arg(long, default_value_t = 0)]
     stokes: u64,
-    /// Also print these percentiles, which come from the histogram, such as 0.5,50,99.5
+    /// Also print these percentiles, as numpy gives them, such as 0.5,50,99.5
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     percentiles: Vec<f64>,
+    /// Take the percentiles from the histogram: no pixel is read, and they are right to within a bin
+    #[arg(long, requires = "percentiles")]
+    estimate: bool,
     /// Also print the histogram
     #[arg(long)]
     histogram: bool,
@@ -62,18 +65,23 @@ impl Args {
             ("finite", found.finite().into()),
             ("non_finite", found.non_finite.into()),
         ];
-        if self.histogram || !self.percentiles.is_empty() {
+        if !self.percentiles.is_empty() {
+            let values = if self.estimate {
+                let histogram = cube.histogram(scope)?;
+                self.percentiles
+                    .iter()
+                    .map(|&it| histogram.percentile(it))
+                    .collect::<Result<_>>()?
+            } else {
+                cube.percentiles(scope, &self.percentiles)?
+            };
+            let entries = self.percentiles.iter().zip(values).map(|(&p, v)| (p.into(), v.into()));
+            report.push(("percentiles", Mapping::from_iter(entries).into()));
+        }
+        if self.histogram {
             let histogram = cube.histogram(scope)?;
-            let entry =
-                |&percent: &f64| Ok((percent.into(), histogram.percentile(percent)?.into()));
-            let percentiles: Mapping = self.percentiles.iter().map(entry).collect::<Result<_>>()?;
-            if !percentiles.is_empty() {
-                report.push(("percentiles", percentiles.into()));
-            }
-            if self.histogram {
-                report.push(("bin_edges", histogram.edges().into()));
-                report.push(("histogram", histogram.counts.into()));
-            }
+            report.push(("bin_edges", histogram.edges().into()));
+            report.push(("histogram", histogram.counts.into()));
         }
         Ok(report.into_iter().map(|(name, value)| (name.into(), value)).collect())
     }

@@ -13,7 +13,7 @@ use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text};
 use crate::capi::types::asdf_ndarray_err_t::*;
 use crate::capi::types::*;
-use crate::cube::Cube;
+use crate::cube::{Cube, Role};
 use crate::log::{Level, printable};
 use crate::ndarray::Fit;
 use crate::{ErrorKind, Result};
@@ -30,7 +30,7 @@ pub struct asdfx_cube_t {
 /// What a cube is, and which derived data its reads use.
 #[repr(C)]
 pub struct asdfx_cube_info_t {
-    /// The number of axes, from 2 to 4. They are the last so many of Stokes, Z, Y and X.
+    /// The number of axes, from 2 to 4.
     pub ndim: u32,
     /// The length of each of the `ndim` axes, outermost first.
     pub shape: [u64; 4],
@@ -56,12 +56,14 @@ pub struct asdfx_cube_info_t {
     pub has_histograms: bool,
     /// Why the file's derived data is not used. NULL if it is, or if there is none.
     pub fallback_reason: *const c_char,
+    /// Which of the `ndim` axes is Stokes, Z, Y and X; -1 for one that the cube lacks.
+    pub axes: [i32; 4],
 }
 
 impl asdfx_cube_t {
-    fn open(file: &asdf_file_t, path: Text) -> Result<Self> {
+    fn open(file: &asdf_file_t, path: Text, axes: Text) -> Result<Self> {
         let path = path.str().ok_or_else(|| invalid("the cube's path is NULL or not UTF-8"))?;
-        let cube = Cube::open(file.file()?, path)?;
+        let cube = Cube::open_as(file.file()?, path, axes.str().map(str::parse).transpose()?)?;
         let reason = cube.fallback_reason().and_then(|reason| {
             file.diagnostics.log(Level::Warn, format_args!("{path}: reading the source: {reason}"));
             CString::new(&*printable(reason, &[])).ok()
@@ -82,6 +84,8 @@ impl asdfx_cube_t {
             has_profile_statistics: parts.profile_statistics,
             has_histograms: parts.histograms,
             fallback_reason: reason.as_ref().map_or(ptr::null(), |reason| reason.as_ptr()),
+            axes: [Role::Stokes, Role::Z, Role::Y, Role::X]
+                .map(|role| cube.roles().axis(role).map_or(-1, |axis| axis as i32)),
         };
         Ok(Self { cube, info, _reason: reason, file: file.share() })
     }
@@ -105,12 +109,26 @@ fn with_cube(
 
 /// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.
 ///
-/// The array has 2 to 4 axes of real numbers. Derived data from `asdf cube build` is used if it
+/// The array has 2 to 4 axes of real numbers. They have the roles that a build was given, or else
+/// those of its FITS header, or else they are the last so many of Stokes, Z, Y and X.
+///
+/// Derived data from `asdf cube build` is used if it
 /// still matches; if not, a warning says why, and reads get the same answers from the source.
 /// `asdf_error(file)` has the cause when this or any other cube call fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_cube_open(file: Ref<asdf_file_t>, path: Text) -> Owned<asdfx_cube_t> {
-    guard(|| file?.report(asdfx_cube_t::open(file?, path)).map(Box::new))
+    asdfx_cube_open_as(file, path, Text::NULL)
+}
+
+/// As `asdfx_cube_open`, with the roles of the axes named outermost first, as in `"z,stokes,y,x"`.
+/// NULL names none.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_cube_open_as(
+    file: Ref<asdf_file_t>,
+    path: Text,
+    axes: Text,
+) -> Owned<asdfx_cube_t> {
+    guard(|| file?.report(asdfx_cube_t::open(file?, path, axes)).map(Box::new))
 }
 
 /// Frees a cube, before or after its file is closed. NULL is allowed.

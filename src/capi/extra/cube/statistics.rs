@@ -116,9 +116,26 @@ pub unsafe extern "C" fn asdfx_cube_histogram(
     })
 }
 
+/// Puts into `values` what `find` makes of `percents`.
+///
+/// # Safety
+/// Both lists have `count` values.
+unsafe fn put_percentiles(
+    cube: Option<&asdfx_cube_t>,
+    (percents, values, count): (*const f64, *mut f64, usize),
+    find: impl FnOnce(&Cube, &[f64]) -> Result<Vec<f64>>,
+) -> asdf_ndarray_err_t {
+    // SAFETY: the caller vouches for the lengths.
+    with_cube(cube, |cube| unsafe {
+        let percents = slice(percents, count).ok_or_else(|| invalid("percents is NULL"))?;
+        Ok(put_all(values, &find(cube, percents)?))
+    })
+}
+
 /// For each of `count` `percents`, from 0 to 100, puts that percentile into `values`.
 ///
-/// They come from the histogram, so each is right to within a bin. With no finite pixel, it is NaN.
+/// They are those of `numpy.percentile` for the finite pixels, or NaN if there are none. The pixels
+/// are read, usually once or twice.
 ///
 /// # Safety
 /// Both lists have `count` values.
@@ -131,15 +148,30 @@ pub unsafe extern "C" fn asdfx_cube_percentiles(
     count: usize,
     values: *mut f64,
 ) -> asdf_ndarray_err_t {
-    with_cube(cube, |cube| {
-        // SAFETY: the caller vouches for the length.
-        let percents =
-            unsafe { slice(percents, count) }.ok_or_else(|| invalid("percents is NULL"))?;
+    let find = |cube: &Cube, percents: &[f64]| cube.percentiles(scope(stokes, channel), percents);
+    // SAFETY: the caller's promise is the one needed.
+    unsafe { put_percentiles(cube, (percents, values, count), find) }
+}
+
+/// As `asdfx_cube_percentiles`, but from the histogram alone, so each is right to within a bin.
+///
+/// # Safety
+/// Both lists have `count` values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asdfx_cube_estimate_percentiles(
+    cube: Option<&asdfx_cube_t>,
+    stokes: u64,
+    channel: i64,
+    percents: *const f64,
+    count: usize,
+    values: *mut f64,
+) -> asdf_ndarray_err_t {
+    let find = |cube: &Cube, percents: &[f64]| {
         let histogram = cube.histogram(scope(stokes, channel))?;
-        let found: Result<Vec<_>> = percents.iter().map(|&it| histogram.percentile(it)).collect();
-        // SAFETY: as above.
-        Ok(unsafe { put_all(values, &found?) })
-    })
+        percents.iter().map(|&percent| histogram.percentile(percent)).collect()
+    };
+    // SAFETY: the caller's promise is the one needed.
+    unsafe { put_percentiles(cube, (percents, values, count), find) }
 }
 
 /// For each channel, puts into `spectrum` the mean of the finite pixels in a box, or NaN.
