@@ -101,7 +101,7 @@ class Converter:
         output.write_text("precious")
         before = set(self.folder.iterdir())
         source = self.fits if command == "from-fits" else self.asdf
-        done = self(command, source, output, *options, check=False)
+        done = self(command, source, output, "--force", *options, check=False)
         assert done.returncode == 1, done.stderr
         assert (output.read_text(), set(self.folder.iterdir())) == ("precious", before)
         return done.stderr

@@ -19,7 +19,14 @@ use crate::{ErrorKind, Result};
 pub(super) struct Externals {
     blocks: RwLock<HashMap<String, Arc<Block>>>,
     /// The FITS file that this one is in.
-    container: Option<Box<Container>>,
+    container: Option<Arc<Container>>,
+}
+
+impl Externals {
+    /// The same surroundings, of which no file is open yet.
+    pub fn unopened(&self) -> Self {
+        Self { container: self.container.clone(), ..Self::default() }
+    }
 }
 
 fn refuse<T>(cause: &str) -> Result<T> {

@@ -21,6 +21,7 @@ impl File {
         Self {
             source: self.source.clone(),
             basis: self.basis.clone(),
+            externals: self.externals.unopened(),
             limits,
             options,
             ..Self::default()
