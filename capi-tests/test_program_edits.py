@@ -40,8 +40,8 @@ def test_set_keeps_the_comments_and_a_tag_that_fits(program, write, old, value, 
 
 def test_a_replaced_time_is_still_one_to_python(program, write):
     path = write("a.asdf", "t: !time/time-1.4.0 2020-01-01T00:00:00.000")
-    program("set", path, "t", "2031-05-06T07:08:09")
-    assert python_tree(path)["t"] == Time("2031-05-06T07:08:09")
+    program("set", path, "t", "2021-05-06T07:08:09")
+    assert python_tree(path)["t"] == Time("2021-05-06T07:08:09")
 
 
 def test_set_does_not_take_dots_for_a_new_key(program, write):

@@ -19,7 +19,7 @@ static const char *use(asdf_file_t *file) {
 }
 
 static void *run(void *name) {
-    asdf_file_t *file = asdf_open(name, "rw");
+    asdf_file_t *file = asdf_open_file(name, "rw");
     const char *step = file ? use(file) : "open";
     if (step && file)
         CHECK_EQ(asdf_error_code(file), ASDF_ERR_OUT_OF_MEMORY);
