@@ -88,14 +88,16 @@ def test_a_copied_subtree_suits_its_new_file(tmp_path, source, target):
     assert all(np.all(tree["part"][key] == value) for key, value in part.items())
 
 
+@pytest.mark.parametrize("target", ["1.5.0", "1.6.0"])
 @pytest.mark.parametrize("source", ["1.5.0", "1.6.0"])
-def test_a_copied_subtree_brings_the_records_of_its_extensions(tmp_path, source):
+def test_a_copied_subtree_brings_the_records_of_its_extensions(tmp_path, source, target):
     def extensions(path):
         return [it["extension_uri"] for it in python_tree(path)["history"]["extensions"]]
 
     path = written(tmp_path / "a.asdf", source, model=Shift(2), plain=[1])
     assert "history" not in python_tree(File().take("a", File(path), "plain").save(tmp_path / "b"))
-    file = File().take("a", File(path), "model").take("b", File(path), "model")
+    file = File(written(tmp_path / "own.asdf", target, own=np.arange(2)))
+    file.take("a", File(path), "model").take("b", File(path), "model")
     assert python_tree(file.save(tmp_path / "b"))["b"](1) == 3
     transforms = [uri for uri in extensions(path) if "transform" in uri]
     assert transforms and [uri for uri in extensions(tmp_path / "b") if "transform" in uri] == transforms

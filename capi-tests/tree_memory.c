@@ -8,7 +8,7 @@ static const char *use(asdf_file_t *file) {
     asdf_value_t *value = asdf_get_value(file, "a");
     if (!value)
         return "parse";
-    CHECK(!asdf_value_find(value, asdf_value_is_bool));
+    CHECK(!asdf_value_find(value, asdf_value_is_null));
     if (asdf_set_value(file, "copy", value) != ASDF_VALUE_OK)
         return "copy";
     asdf_sequence_t *more = asdf_sequence_create(file);

@@ -187,7 +187,7 @@ impl File {
             blocks.push((block, other.chosen_codec(original)));
         }
         self.tree_mut()?.reserve_copy(Some(from), node)?;
-        self.admit_subtree(from, node)?;
+        self.admit_subtree(other, node)?;
         self.adopt_numbered_blocks(other, node)?;
         let copy = self.tree_mut()?.import(from, node);
         for (node, (block, recode)) in self.tree()?.descendants(copy).into_iter().zip(blocks) {

@@ -132,6 +132,14 @@ impl File {
         Ok(&self.document()?.tree)
     }
 
+    /// The line on which each node that was read starts, by [`NodeId::index`]. It parses the tree
+    /// again, so ask once.
+    pub fn lines(&self) -> Result<Vec<usize>> {
+        let range = self.framing()?.and_then(|framing| framing.tree.clone());
+        let Some((source, range)) = self.source.as_ref().zip(range) else { return Ok(Vec::new()) };
+        source.slice(0..range.end as u64).with_bytes(|head| Tree::lines(&head[range.start..], line_number(head, range.start)))
+    }
+
     /// The tree, if it has been parsed without an error.
     #[inline(always)]
     pub(crate) fn parsed_tree(&self) -> Option<&Tree> {

@@ -105,8 +105,17 @@ impl File {
     }
 
     /// Gets ready to take a copy of `node`: moves to a standard that has all that it holds.
-    pub(super) fn admit_subtree(&mut self, from: &Tree, node: NodeId) -> Result<()> {
-        for node in from.descendants(node) {
+    pub(super) fn admit_subtree(&mut self, other: &Self, node: NodeId) -> Result<()> {
+        let from = other.tree()?;
+        let nodes = from.descendants(node);
+        // Extensions ask for a least standard. If this file cannot move, their tags still come.
+        if other.standard()? > self.standard()?
+            && extensions::has_records(from)
+            && nodes.iter().filter_map(|&node| from.tag(node)).any(is_unlisted)
+        {
+            _ = self.upgrade("such extension", "use a new file");
+        }
+        for node in nodes {
             if let Some(datatype) = stated_datatype(from, node) {
                 self.admit(&datatype)?;
             }
@@ -137,9 +146,11 @@ impl File {
         let tree = self.tree_mut()?;
         let nodes = tree.descendants(copy);
         nodes.iter().for_each(|&node| suit(tree, node, standard));
+        // Under another standard, the standard's own types belong to other extensions.
+        let needs_record = if other.standard()? == standard { is_foreign } else { is_unlisted };
         if tree.tag(copy).and_then(Standard::type_of) == Some("asdf") {
             extensions::follow_standard(tree, copy, standard);
-        } else if nodes.iter().filter_map(|&node| tree.tag(node)).any(is_foreign) {
+        } else if nodes.iter().filter_map(|&node| tree.tag(node)).any(needs_record) {
             extensions::bring(tree, standard, from);
         }
         Ok(())
@@ -150,6 +161,11 @@ impl File {
 fn is_foreign(tag: &str) -> bool {
     let is_core = tag.strip_prefix(TAG_PREFIX).is_some_and(|name| name.starts_with("core/"));
     !is_core && tag != "!" && !tag.starts_with(YAML_PREFIX)
+}
+
+/// Whether the tag is an extension's, and no version of the standard lists it.
+fn is_unlisted(tag: &str) -> bool {
+    is_foreign(tag) && Standard::type_of(tag).is_none()
 }
 
 /// Gives a node the version of its tag that `standard` lists, if it lists one.

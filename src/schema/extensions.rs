@@ -17,6 +17,11 @@ fn records(tree: &Tree, root: NodeId) -> &[NodeId] {
     tree.lookup(root, "history/extensions").map_or(&[], |list| tree.items(list))
 }
 
+/// Whether the tree says that it was written with extensions.
+pub(crate) fn has_records(tree: &Tree) -> bool {
+    !records(tree, tree.root()).is_empty()
+}
+
 fn uri(tree: &Tree, record: NodeId) -> Option<&str> {
     tree.text(tree.get(record, URI)?)
 }
