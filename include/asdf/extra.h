@@ -653,6 +653,23 @@ ASDF_EXPORT uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
 /// if they could not be stored, or the file was replaced or deleted meanwhile.
 ASDF_EXPORT int asdfx_stream_close(asdfx_stream_t *stream);
 
+/// Draws the subtree at `path` as `asdf info` does, down to `depth` levels, or all if that is 0.
+///
+/// The caller frees the result with `asdf_free`. On failure it is NULL.
+ASDF_EXPORT char *asdfx_info(asdf_file_t *file, const char *path, size_t depth);
+
+/// Lists the paths of the nodes that match, as `asdf search` finds them: as `asdfx_flatten` would
+/// give a sequence of strings. Each pattern is a regular expression, or NULL to take any node;
+/// `any` is for the key, the value or the tag.
+ASDF_EXPORT
+asdf_value_err_t asdfx_search(asdf_file_t *file,
+                              const char *any,
+                              const char *key,
+                              const char *value,
+                              const char *tag,
+                              bool ignore_case,
+                              asdfx_flat_t **out);
+
 /// As `asdf_get_value`, but a miss sets the file's error, which says which part of the path failed
 /// and suggests the nearest key. The caller destroys the handle.
 ASDF_EXPORT asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);

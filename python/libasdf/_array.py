@@ -1,17 +1,17 @@
 """The lazy array."""
 
 import math
-import weakref
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ._dtype import CODES, DType, repacked
 from ._library import CData, fail, lib
-from ._reading import NDArray, Reading, begin_access, bounded, end_access, handle_of
+from ._numpy import ActsAsNumpy
+from ._reading import Handle, NDArray, Reading, begin_access, bounded, end_access, handle_of
 from ._source import Source
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ LARGE = 2 << 20
 BYTES_PER_SLICE = 64 << 10
 
 
-class Array(NDArrayOperatorsMixin):
+class Array(ActsAsNumpy):
     """An array of a file, read when it is indexed. It stays valid after the file is closed.
 
     Every read gives a new numpy array in the host's byte order, masked if this one has a mask.
@@ -80,10 +80,6 @@ class Array(NDArrayOperatorsMixin):
     _mask, _baseclass = mask, np.ndarray
 
     @property
-    def T(self) -> Any:
-        return self[...].T
-
-    @property
     def pointer(self) -> CData:
         """The `asdf_ndarray_t *`, for `libasdf.lib`. It is valid as long as it is referred to."""
         self._source.check_unchanged()
@@ -91,11 +87,9 @@ class Array(NDArrayOperatorsMixin):
 
     @cached_property
     def handle(self) -> int:
-        """The integer for `libasdf.numba.read_tile`. It lasts as long as the file or this array."""
+        """The integer for `libasdf.numba.read_tile`. It keeps the array readable."""
         self._source.check_unchanged()
-        handle = handle_of(self._reading)
-        weakref.finalize(self, lib.asdfx_handle_close, handle)
-        return handle
+        return Handle(handle_of(self._reading))
 
     def field(self, name: str) -> "Array":
         """One field of each record, as a lazy array."""
@@ -214,12 +208,6 @@ class Array(NDArrayOperatorsMixin):
             values = self[...].astype(dtype)
         return values
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(isinstance(out, Array) for out in options.get("out", ())):
-            raise TypeError("an array of a file is read-only; change the result of its read()")
-        operands = [value[...] if isinstance(value, Array) else value for value in inputs]
-        return getattr(ufunc, method)(*operands, **options)
-
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("len() of unsized object")
@@ -232,7 +220,20 @@ class Array(NDArrayOperatorsMixin):
         """A Dask array. Each worker opens the file itself, so it must see the same path."""
         from ._dask import to_dask
 
-        return to_dask(self, chunks)
+        return to_dask(self, chunks, self.masked)
+
+    def copy(self, order: Any = "C") -> Any:
+        """All elements, as numpy's `copy` gives them."""
+        # `dask.array.from_array` copies its input in case that changes later, and has no way to be
+        # told that it cannot.
+        if sys._getframe(1).f_globals.get("__name__") == "dask.array.core":
+            return self
+        return self[...].copy(order)
+
+    def __dask_tokenize__(self) -> object:
+        from ._dask import token_of
+
+        return token_of(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Array, (self._source, self._number, self._fields)
@@ -250,18 +251,3 @@ class Array(NDArrayOperatorsMixin):
 def _native(part: Any) -> DType:
     dtype: DType = part.dtype.newbyteorder("=")
     return dtype
-
-
-def _after_reading(name: str) -> Any:
-    def method(self: Array, *arguments: Any, **options: Any) -> Any:
-        return getattr(self[...], name)(*arguments, **options)
-
-    method.__doc__ = f"Reads all elements, and gives numpy's `{name}` of them."
-    return method
-
-
-for _name in (
-    "__bool__ __complex__ __contains__ __float__ __int__ all any argmax argmin astype copy flatten "
-    "item max mean min ravel reshape std sum tolist transpose var"
-).split():
-    setattr(Array, _name, _after_reading(_name))

@@ -89,7 +89,10 @@ def _lazy(array: Array, part: Callable[[Any], Any], dtype: Any, is_masked: bool)
     mask = (
         _lazy(array, np.ma.getmaskarray, np.ma.make_mask_descr(dtype), False) if is_masked else None
     )
-    return NDArrayType(0, list(array.shape), dtype, 0, None, "C", mask, _Bytes(array, part))
+    lazy = NDArrayType(0, list(array.shape), dtype, 0, None, "C", mask, _Bytes(array, part))
+    # Python asdf asks every node for this, and an attribute that is missing loads the array.
+    lazy._tag = None
+    return lazy
 
 
 def _array_behind(lazy: Any) -> Any:

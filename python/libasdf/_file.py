@@ -6,6 +6,7 @@ from typing import Any
 from ._inputs import Openable
 from ._library import CData, StrPath
 from ._source import Source
+from ._survey import drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
 from ._write import save
 from .cube import Cube
@@ -103,6 +104,26 @@ class File(MutableMapping[Any, Any]):
         """
         return self._open_tree().convert(path)
 
+    def info(self, path: str = "", depth: int | None = None) -> None:
+        """Prints the tree under `path` as `asdf info` does, down to `depth` levels."""
+        print(drawing(self._open_tree(), path, depth), end="")
+
+    def search(
+        self,
+        pattern: str | None = None,
+        *,
+        key: str | None = None,
+        value: str | None = None,
+        tag: str | None = None,
+        ignore_case: bool = False,
+    ) -> dict[str, Any]:
+        """The paths and values that match all regular expressions given, as `asdf search` finds.
+
+        `pattern` may match the key, the value or the tag.
+        """
+        paths = matching_paths(self._open_tree(), [pattern, key, value, tag], ignore_case)
+        return {path: self.get(path) for path in paths}
+
     def cube(self, path: str = "data") -> Cube:
         """The array at `path` as an image cube, which uses the data from `asdf cube build`."""
         return Cube(self._open_source(), path)
@@ -126,4 +147,5 @@ class File(MutableMapping[Any, Any]):
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
-        return f"<libasdf.File {self.path!r}{', closed' * self.closed}>"
+        title = f"<libasdf.File {self.path!r}{', closed' * self.closed}>"
+        return title if self._tree is None else title + overview(self._tree)

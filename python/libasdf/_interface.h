@@ -1231,6 +1231,14 @@ int asdfx_stream_append(asdfx_stream_t *stream, const void *rows, size_t size);
 uint64_t asdfx_stream_rows(const asdfx_stream_t *stream);
 uint64_t asdfx_stream_row_size(const asdfx_stream_t *stream);
 int asdfx_stream_close(asdfx_stream_t *stream);
+char *asdfx_info(asdf_file_t *file, const char *path, size_t depth);
+asdf_value_err_t asdfx_search(asdf_file_t *file,
+                              const char *any,
+                              const char *key,
+                              const char *value,
+                              const char *tag,
+                              bool ignore_case,
+                              asdfx_flat_t **out);
 asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
 asdf_value_err_t asdfx_remove(asdf_file_t *file, const char *path);
 asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char *tag);

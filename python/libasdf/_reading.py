@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _dtype
 from ._dtype import CODES, OWN_TYPE, DType
-from ._library import PATH, CData, fail, ffi, lib, new_array
+from ._library import PATH, CData, fail, ffi, interruptibly, lib, new_array
 
 NDArray: TypeAlias = np.ndarray[Any, Any]
 
@@ -16,6 +16,9 @@ NDArray: TypeAlias = np.ndarray[Any, Any]
 _quick = ctypes.PyDLL(PATH)
 begin_access, end_access = _quick.asdfx_access_begin, _quick.asdfx_access_end
 begin_access.restype = None
+
+# So many elements are read from a plain block before anyone could press a key.
+_QUICK = 1 << 10
 
 
 class Reading:
@@ -48,7 +51,8 @@ class Reading:
     def block(self, decompress: bool) -> memoryview | None:
         """The block's bytes, which keep it alive; None if they have to be decompressed first."""
         pointer, data, size = self.pointer, ffi.new("void **"), ffi.new("size_t *")
-        if lib.asdfx_ndarray_bytes(pointer, decompress, data, size):
+        call = interruptibly if decompress else operator.call
+        if call(lib.asdfx_ndarray_bytes, pointer, decompress, data, size):
             fail(self.filename)
         if not data[0]:
             return None
@@ -69,15 +73,16 @@ class Reading:
 
     def copy(self, dtype: DType | None = None, shape: tuple[int, ...] | None = None) -> NDArray:
         """The elements as `dtype`: a numeric type, or the own one with other padding."""
-        self.block(False)  # No memory is taken for a shape that the file cannot back.
+        # No memory is taken for a shape that the file cannot back.
+        is_plain = self.block(False) is not None
         dtype = self.dtype if dtype is None else dtype
         shape = self.shape if shape is None else shape
         if dtype == self.dtype or dtype in CODES:
             out: NDArray = np.ndarray(shape, dtype)
-            status = self._read(out)
+            read = self._read
         else:
-            out = np.zeros(shape, dtype)
-            status = self._read_records(out)
+            out, read = np.zeros(shape, dtype), self._read_records
+        status = read(out) if is_plain and out.size < _QUICK else interruptibly(read, out)
         if status == lib.ASDF_NDARRAY_ERR_OVERFLOW:
             raise OverflowError(f"{self.filename}: some {self.dtype} values do not fit in {dtype}")
         if status:
@@ -170,6 +175,18 @@ def _slice(part: Any, length: int) -> tuple[int, int, int]:
         return operator.index(part) % length, 1, 1
     indices = range(length)[part]
     return max(indices.start, 0), len(indices), indices.step if len(indices) > 1 else 1
+
+
+class Handle(int):
+    """Open for as long as it is referred to. A copy is a plain integer."""
+
+    __slots__ = ()
+
+    def __del__(self, close: Any = lib.asdfx_handle_close) -> None:
+        close(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
 
 
 def handle_of(reading: Reading) -> int:

@@ -40,7 +40,7 @@ class Step(NamedTuple):
             return next(key for key in reversed(container) if key in keys)
         return keys[0] if keys else ABSENT
 
-    def new_key(self, path: Any) -> Any:
+    def new_key(self, path: Any, container: Any) -> Any:
         """The key to make for this component of `path`."""
         if not isinstance(path, str):
             return path
@@ -48,6 +48,11 @@ class Step(NamedTuple):
             return self.text
         if f"[{self.text}]" in path or any(mark in self.text for mark in "'\"[]"):
             raise KeyError(f"cannot set {path!r}: an index needs a list, and an odd key quotes")
+        first, dot, _ = self.text.partition(".")
+        if dot and isinstance(container.get(first), dict | list):
+            raise KeyError(
+                f"cannot set {path!r}: slashes part a path, and a key with dots needs quotes"
+            )
         return self.position if str(self.position) == self.text else self.text
 
     @property
@@ -97,9 +102,9 @@ class Tree:
             while len(steps) > 1 and (key := steps[0].key_in(container)) is not ABSENT:
                 container, steps = container[key], steps[1:]
             for step in reversed(steps[1:]):
-                value = {step.new_key(path): value}
+                value = {step.new_key(path, {}): value}
             if isinstance(container, dict):
-                container[steps[0].new_key(path)] = value
+                container[steps[0].new_key(path, container)] = value
             elif not isinstance(container, list):
                 raise TypeError(f"cannot set {path!r}: {_described(container)} is in the way")
             elif steps[0].position == len(container):

@@ -8,6 +8,7 @@ from typing import Any
 from ._draft import Draft
 from ._inputs import Url, is_url
 from ._library import StrPath, c_string, fail, interruptibly, lib
+from ._pending import Pending
 from ._source import Source
 
 
@@ -26,8 +27,15 @@ def save(path: StrPath, tree: Any, compression: str | None, source: Source | Non
     filename = c_string(os.fsencode(path))
     with closing(Draft(path, tree, compression, source)) as draft:
         if draft.flat.pending:
-            from ._dask import store
-
-            store(draft, filename)
+            _save_with_pending(draft)
         elif interruptibly(lib.asdf_write_to_file, draft.pointer, filename):
             fail(path)
+
+
+def _save_with_pending(draft: Draft) -> None:
+    arrays = list(draft.flat.pending.values())
+    if any(isinstance(array, Pending) for array in arrays):
+        raise TypeError("a Pending array has no elements; give them to a libasdf.Writer")
+    from ._dask import store
+
+    store(draft, arrays)

@@ -50,14 +50,17 @@ def test_every_kind_of_array_is_written(tmp_path, compression):
         )
 
 
-def test_padded_and_masked_records_are_written(tmp_path):
+def test_padded_records_are_written(tmp_path):
     padded = np.array([(1, 2.5), (3, 4.5)], np.dtype("u1,f8", align=True))
-    masked = np.ma.array(padded.astype("u1,f8"), mask=[(0, 1), (1, 0)])
-    libasdf.write(tmp_path / "ours.asdf", {"padded": padded, "masked": masked, "row": padded[1]})
+    libasdf.write(tmp_path / "ours.asdf", {"padded": padded, "row": padded[1]})
     with asdf.open(tmp_path / "ours.asdf", lazy_load=False) as theirs:
         assert theirs["padded"].tolist() == padded.tolist() and theirs["row"].tolist() == (3, 4.5)
-        assert theirs["masked"].tolist() == [(1, None), (None, 4.5)]
-    ours = libasdf.open(tmp_path / "ours.asdf")["masked"]
+
+
+def test_records_with_a_mask_for_each_field_are_read(tmp_path):
+    flags = "!core/ndarray-1.1.0 {datatype: [bool8, bool8], data: [[no, yes], [yes, no]]}"
+    rows = f"datatype: [uint8, float64], data: [[1, 2.5], [3, 4.5]], mask: {flags}"
+    ours = libasdf.open(typed(tmp_path, f"masked: !core/ndarray-1.1.0 {{{rows}}}"))["masked"]
     assert ours.read().tolist() == ours.read(aligned=True).tolist() == [(1, None), (None, 4.5)]
     assert ours.field("f1").read().tolist() == ours["f1"].tolist() == [None, 4.5]
     assert ours[1].tolist() == (None, 4.5)

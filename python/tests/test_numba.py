@@ -1,6 +1,7 @@
 """Compiled code that reads arrays, records and the tree."""
 
 import ctypes
+import copy
 import gc
 import threading
 
@@ -58,8 +59,15 @@ def test_tiles_and_error_codes(file, read):
     assert not frozen.any() and not wide.any()
 
 
+def test_a_handle_keeps_its_array_readable(path):
+    handle, out = libasdf.open(path)["image"].handle, np.zeros((8, 8))
+    copy.deepcopy(handle)
+    gc.collect()
+    assert compiled(handle, (1, 1), out) == 0 and out[0, 0] == 49
+
+
 def test_stale_and_made_up_handles(path):
-    stale, out = libasdf.open(path)["image"].handle, np.zeros((2, 3), "f4")
+    stale, out = int(libasdf.open(path)["image"].handle), np.zeros((2, 3), "f4")
     gc.collect()
     successor = libasdf.open(path)["image"]
     assert compiled(successor.handle, (0, 0), out) == 0
@@ -77,7 +85,7 @@ def test_a_handle_closed_during_reads(path):
     assert until_refused(0, np.zeros((8, 8))) == INVALID
     for _ in range(50):
         held = [libasdf.open(path)["image"]]
-        handle, closer = held[0].handle, threading.Timer(0.001, held.clear)
+        handle, closer = int(held[0].handle), threading.Timer(0.001, held.clear)
         closer.start()
         assert until_refused(handle, np.zeros((8, 8))) == INVALID
         closer.join()

@@ -9,16 +9,12 @@ use std::process::ExitCode;
 use asdf::Result;
 use asdf::block::Header;
 use asdf::log::printable;
-use asdf::tree::{Cut, Kind, Label, NodeId, Tree};
+use asdf::tree::Ink;
 
 use super::many;
 use super::streams::{self, Out, about};
 use super::verify::verdicts;
 
-/// Aliases are expanded until that has repeated this many nodes.
-const REPEATS: usize = 1024;
-/// The most characters of a scalar that are shown.
-const PREVIEW: usize = 64;
 /// The columns between the sides of a block's box.
 const BOX: usize = 48;
 
@@ -59,7 +55,7 @@ impl Args {
         let file = streams::open(path)?;
         let verdicts = if self.verify_checksums { verdicts(&file)? } else { Vec::new() };
         streams::print(|out| {
-            let mut pen = Pen { out, ink: Ink::for_output() };
+            let mut pen = Pen { out, ink: ink_for_output() };
             if let Some(name) = name {
                 pen.put(["==> ", &printable(name, &[]), " <==\n"])?;
             }
@@ -67,7 +63,8 @@ impl Args {
             if !self.no_tree && (has_tree || self.path.is_some()) {
                 let top = file.node(self.path.as_deref().unwrap_or("/")).map_err(about(path))?;
                 let levels = self.depth.map_or(usize::MAX, NonZeroUsize::get);
-                pen.tree(file.tree()?, top, self.path.as_deref().unwrap_or("root"), levels)?;
+                let name = self.path.as_deref().unwrap_or("root");
+                file.tree()?.draw(top, name, levels, pen.ink, pen.out)?;
             }
             if self.blocks || self.verify_checksums {
                 for (number, outgoing) in file.blocks()?.enumerate() {
@@ -82,24 +79,9 @@ impl Args {
     }
 }
 
-/// ANSI codes, or empty strings.
-#[derive(Clone, Copy, Default)]
-struct Ink {
-    bold: &'static str,
-    dim: &'static str,
-    green: &'static str,
-    red: &'static str,
-    end: &'static str,
-}
-
-impl Ink {
-    fn for_output() -> Self {
-        let is_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        if is_unwanted || !io::stdout().is_terminal() {
-            return Self::default();
-        }
-        Self { bold: "\x1b[1m", dim: "\x1b[2m", green: "\x1b[32m", red: "\x1b[31m", end: "\x1b[0m" }
-    }
+fn ink_for_output() -> Ink {
+    let is_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    if is_unwanted || !io::stdout().is_terminal() { Ink::default() } else { Ink::ANSI }
 }
 
 struct Pen<'a> {
@@ -113,67 +95,10 @@ impl Pen<'_> {
         parts.iter().try_for_each(|part| self.out.write_all(part.as_bytes()))
     }
 
-    fn tree(&mut self, tree: &Tree, top: NodeId, name: &str, levels: usize) -> io::Result<()> {
-        let Ink { dim, end, .. } = self.ink;
-        self.node(tree, top, Label::Key(name), None)?;
-        // The lines that pass by on the left, and how much of that each depth has.
-        let (mut margin, mut widths) = (String::new(), vec![0]);
-        for row in tree.outline(top, REPEATS).down_to(levels) {
-            widths.truncate(row.depth + 1);
-            margin.truncate(widths[row.depth]);
-            let (branch, below) = if row.is_last { ("└─", "  ") } else { ("├─", "│ ") };
-            self.put([dim, &margin, branch, end])?;
-            self.node(tree, row.node, row.label, row.cut)?;
-            margin.push_str(below);
-            widths.push(margin.len());
-        }
-        Ok(())
-    }
-
-    fn node(
-        &mut self,
-        tree: &Tree,
-        node: NodeId,
-        label: Label,
-        cut: Option<Cut>,
-    ) -> io::Result<()> {
-        let Ink { bold, dim, end, .. } = self.ink;
-        match label {
-            Label::Key(key) => self.put([bold, &printable(key, &[]), end])?,
-            Label::Index(index) => {
-                let mut digits = itoa::Buffer::new();
-                self.put([dim, "[", end, bold, digits.format(index), end, dim, "]", end])?;
-            }
-        }
-        let kind = match tree.kind(node) {
-            Kind::Scalar => "scalar",
-            Kind::Sequence => "sequence",
-            Kind::Mapping => "mapping",
-        };
-        self.put([" (", &tree.tag(node).map_or(kind.into(), |tag| printable(tag, &[])), ")"])?;
-        match (tree.text(node), cut) {
-            (Some(text), _) if text.len() <= PREVIEW && !text.contains(char::is_control) => {
-                self.put([": ", text, "\n"])
-            }
-            (Some(text), _) => self.put([": ", &preview(text), "\n"]),
-            (None, Some(Cut::Cycle)) => self.put([" ", dim, "(cycle)", end, "\n"]),
-            (None, Some(Cut::Repeat)) => self.put([" ", dim, "(...)", end, "\n"]),
-            (None, Some(Cut::Depth)) => self.put([
-                " ",
-                dim,
-                "(",
-                itoa::Buffer::new().format(tree.len(node)),
-                " inside)",
-                end,
-                "\n",
-            ]),
-            (None, None) => self.put(["\n"]),
-        }
-    }
-
     fn block(&mut self, number: usize, header: &Header, is_valid: Option<bool>) -> io::Result<()> {
         const RULE: &str = "────────────────────────────────────────────────";
-        let Ink { dim, green, red, end, .. } = self.ink;
+        let Ink { dim, end, .. } = self.ink;
+        let [green, red] = if end.is_empty() { [""; 2] } else { ["\x1b[32m", "\x1b[31m"] };
         let title = format!("{:^BOX$}", format!("Block #{number}"));
         self.put([dim, "┌", RULE, "┐\n│", end, &title, dim, "│", end, "\n"])?;
         let mark = is_valid.map(|is_valid| if is_valid { [green, " ✓"] } else { [red, " ✗"] });
@@ -193,12 +118,4 @@ impl Pen<'_> {
         }
         self.put([dim, "└", RULE, "┘", end, "\n"])
     }
-}
-
-/// The start of `text` on one line, with a space for each run of control characters within it.
-fn preview(text: &str) -> String {
-    let runs = text.split(char::is_control).filter(|run| !run.is_empty());
-    let mut characters = runs.flat_map(|run| std::iter::once(' ').chain(run.chars())).skip(1);
-    let shown: String = characters.by_ref().take(PREVIEW).collect();
-    if characters.next().is_some() { shown + "..." } else { shown }
 }

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asdf::log::printable;
-use asdf::tree::{Label, NodeId, Tree, join_path};
+use asdf::tree::{Patterns, Search};
 use asdf::{Result, Scalar};
-use regex_lite::{Regex, RegexBuilder};
 
-use super::streams::{self, about, refusal};
+use super::streams::{self, about};
 use super::{BAD_USAGE, complain, many, summary};
 
 /// Find nodes by key, value or tag
@@ -44,19 +43,6 @@ pub struct Args {
     paths: bool,
 }
 
-/// The patterns for anything, the key, the value and the tag.
-struct Tests([Option<Regex>; 4]);
-
-impl Tests {
-    fn pass(&self, tree: &Tree, node: NodeId, label: Option<&Label>) -> bool {
-        let key = if let Some(Label::Key(key)) = label { Some(*key) } else { None };
-        let all = [key, tree.text(node), tree.tag(node)];
-        self.0.iter().zip([&all[..], &all[..1], &all[1..2], &all[2..]]).all(|(test, texts)| {
-            test.as_ref().is_none_or(|test| texts.iter().flatten().any(|text| test.is_match(text)))
-        })
-    }
-}
-
 impl Args {
     pub fn run(mut self) -> Result<ExitCode> {
         let has_test =
@@ -72,48 +58,30 @@ impl Args {
             complain("error", "give a PATTERN after the files, or --any, --key, --value or --tag");
             return Ok(BAD_USAGE.into());
         }
-        let [any, key, value, tag] = [&self.pattern, &self.key, &self.value, &self.tag]
-            .map(|it| self.compile(it.as_deref()));
-        let tests = Tests([any?, key?, value?, tag?]);
+        let [any, key, value, tag] =
+            [&self.pattern, &self.key, &self.value, &self.tag].map(Option::as_deref);
+        let tests = Search::new(Patterns { any, key, value, tag, ignore_case: self.ignore_case })?;
         let found = many::for_each(&self.files, |path, name| self.search(&tests, path, name))?;
         Ok(if found.len() < self.files.len() { 2 } else { u8::from(!found.contains(&true)) }.into())
     }
 
     /// Prints what passes in one file, and says whether anything does.
-    fn search(&self, tests: &Tests, path: &Path, name: Option<&str>) -> Result<bool> {
+    fn search(&self, tests: &Search, path: &Path, name: Option<&str>) -> Result<bool> {
         let file = streams::open(path)?;
         let tree = file.tree().map_err(about(path))?;
         let prefix = name.map(|name| format!("{name}:")).unwrap_or_default();
         streams::print(|out| {
             let mut is_found = false;
-            let mut consider = |node, labels: &[Label]| -> Result<()> {
-                if tests.pass(tree, node, labels.last()) {
-                    is_found = true;
-                    let path = prefix.clone() + &join_path(labels);
-                    if self.paths {
-                        writeln!(out, "{}", printable(&path, &[]))?;
-                    } else {
-                        writeln!(out, "{}: {}", Scalar::Str(&path), summary::of_node(tree, node))?;
-                    }
+            for (path, node) in tests.within(tree) {
+                is_found = true;
+                let path = prefix.clone() + &path;
+                if self.paths {
+                    writeln!(out, "{}", printable(&path, &[]))?;
+                } else {
+                    writeln!(out, "{}: {}", Scalar::Str(&path), summary::of_node(tree, node))?;
                 }
-                Ok(())
-            };
-            let mut labels = Vec::new();
-            consider(tree.root(), &labels)?;
-            for row in tree.outline(tree.root(), 0) {
-                labels.truncate(row.depth);
-                labels.push(row.label);
-                consider(row.node, &labels)?;
             }
             Ok(is_found)
         })
-    }
-
-    fn compile(&self, pattern: Option<&str>) -> Result<Option<Regex>> {
-        let compile = |pattern| {
-            (RegexBuilder::new(pattern).case_insensitive(self.ignore_case).build())
-                .map_err(|error| refusal(format_args!("the pattern {pattern:?}: {error}")))
-        };
-        pattern.map(compile).transpose()
     }
 }

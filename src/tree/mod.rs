@@ -8,6 +8,7 @@
 mod build;
 mod comments;
 mod copy;
+mod draw;
 mod edit;
 mod emit;
 mod event;
@@ -28,6 +29,7 @@ mod quote;
 mod room;
 mod scalar;
 mod scan;
+mod search;
 mod tags;
 mod text;
 mod timestamp;
@@ -36,6 +38,7 @@ use std::ffi::CStr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+pub use draw::Ink;
 pub use emit::EmitOptions;
 pub use event::{Event, events, pull_events};
 pub use find::Walk;
@@ -43,6 +46,7 @@ pub use outline::{Cut, Label, Outline, Row};
 pub use path::{join_path, split_path};
 pub(crate) use room::no_room;
 pub use scalar::Scalar;
+pub use search::{Patterns, Search};
 pub(crate) use tags::{ASDF_PREFIX, YAML_PREFIX};
 pub use timestamp::iso_timestamp;
 

@@ -2,6 +2,8 @@
 
 use std::ffi::{c_char, c_int};
 
+use foldhash::HashMap;
+
 use super::arrays::room;
 use super::flat::asdfx_kind_t::*;
 use super::flat::{asdfx_flat_t, asdfx_origin_t};
@@ -16,7 +18,7 @@ use crate::capi::value::read::status;
 use crate::capi::value::store::{emitted, writable};
 use crate::codec::Codec;
 use crate::file::{Borrowing, Repack};
-use crate::schema::inherit_tag;
+use crate::schema::{has_tag, inherit_tag};
 use crate::tree::{Kind, NodeId};
 use crate::{File, Result};
 
@@ -82,7 +84,8 @@ impl<'a> Assignment<'a> {
     }
 
     fn run(&mut self, file: &mut File) -> Result<()> {
-        let (mut nodes, mut retagged) = (Vec::with_capacity(self.origins.len()), Vec::new());
+        let mut nodes = self.flat.make_room(file)?;
+        let (mut retagged, mut replaced) = (Vec::new(), HashMap::default());
         for (item, origin) in self.flat.items.iter().zip(self.origins) {
             let old = self.counterpart(file, origin)?;
             if let Some(old) = old.filter(|_| origin.is_same) {
@@ -91,8 +94,13 @@ impl<'a> Assignment<'a> {
             }
             let node = self.flat.tagged_node(file, item, &nodes)?;
             retagged.extend((item.tag > 0).then_some(node));
-            if let Some(old) = old.filter(|_| item.kind.get() != Some(ASDFX_KIND_ALIAS)) {
-                inherit_tag(file.tree_mut()?, old, node);
+            replaced.extend(old.map(|old| (nodes.len(), old)));
+            // To a list, a complex number is a kind of value, and has no tag to keep.
+            let tree = file.tree_mut()?;
+            if let Some(old) = old.filter(|&old| !has_tag(tree, old, "core/complex"))
+                && item.kind.get() != Some(ASDFX_KIND_ALIAS)
+            {
+                inherit_tag(tree, old, node);
             }
             nodes.push(node);
         }
@@ -112,6 +120,9 @@ impl<'a> Assignment<'a> {
                 if node != tree.root() && tree.telling_tag(node) != tag {
                     tree.set_tag(node, tag);
                     retagged.push(node);
+                }
+                for (at, &child) in (item.integer as usize..).zip(children) {
+                    replaced.get(&at).inspect(|&&old| tree.inherit_comments(node, old, child));
                 }
                 fillings.push((node, children.to_vec()));
             }

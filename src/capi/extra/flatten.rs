@@ -18,7 +18,7 @@ use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::ndarray::{Fit, Numeric};
 use crate::schema::{has_tag, ndarray};
-use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX, split_path};
+use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX, iso_timestamp, no_room, split_path};
 use crate::{ErrorKind, File, Result};
 
 /// A shorter scalar is repeated wherever an alias names it.
@@ -45,10 +45,21 @@ impl<'a> Flattening<'a> {
         let mut this =
             Self { file, tree: file.tree()?, nodes: vec![top], items, text: vec![0], places, tags };
         while let Some(&node) = this.nodes.get(this.items.len()) {
+            this.make_room(node)?;
             let item = this.item_of(node)?;
             this.items.push(item);
         }
         Ok(this)
+    }
+
+    /// So that a tree too large for memory is an error.
+    fn make_room(&mut self, node: NodeId) -> Result<()> {
+        let length = |text: Option<&str>| text.map_or(0, str::len);
+        let bytes = length(self.tree.text(node)) + length(self.tree.tag(node));
+        self.items.try_reserve(1).map_err(no_room)?;
+        self.places.try_reserve(1).map_err(no_room)?;
+        self.nodes.try_reserve(2 * self.tree.len(node)).map_err(no_room)?;
+        self.text.try_reserve(bytes + 16).map_err(no_room)
     }
 
     fn item_of(&mut self, node: NodeId) -> Result<asdfx_item_t> {
@@ -88,8 +99,8 @@ impl<'a> Flattening<'a> {
             return Ok(asdfx_item_t { real, imaginary, ..item(ASDFX_KIND_COMPLEX, 0, 0) });
         }
         let tag = self.tag(node)?;
-        if tag == 0 && tree.as_timestamp(node).is_some() {
-            return Ok(self.text(ASDFX_KIND_TIMESTAMP, text));
+        if let Some(iso) = tree.as_timestamp(node).filter(|_| tag == 0).and_then(iso_timestamp) {
+            return Ok(self.text(ASDFX_KIND_TIMESTAMP, &iso));
         }
         Ok(match scalar {
             Scalar::Null if tag == 0 => item(ASDFX_KIND_NULL, 0, 0),
@@ -203,25 +214,30 @@ pub extern "C" fn asdfx_flatten_path(
     deliver(file, out, |file| {
         let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
         let Ok(steps) = split_path(path) else { return Ok(None) };
-        let (mut described, mut node) = (File::new(), Some(tree.root()));
-        let own = described.tree_mut()?;
-        let list = own.add_sequence();
-        for step in steps {
+        let mut node = Some(tree.root());
+        let mut describe = |own: &mut Tree, step: &str| {
             node = node.and_then(|node| match tree.kind(node) {
-                Kind::Mapping => tree.get(node, &step),
-                _ => tree.lookup(node, &step).filter(|&item| item != node),
+                Kind::Mapping => tree.get(node, step),
+                _ => tree.lookup(node, step).filter(|&item| item != node),
             });
             let number = node.map_or(Scalar::Null, |node| Scalar::Int(node.index() as i128));
-            let items =
-                [own.add_scalar(Scalar::Str(&step)), own.add_plain(&step), own.add_scalar(number)];
-            items.into_iter().for_each(|item| own.push(list, item));
-        }
-        Flattening::run(&described, list)?.hand_over().map(Some)
+            [own.add_scalar(Scalar::Str(step)), own.add_plain(step), own.add_scalar(number)]
+        };
+        list_of(|own| steps.iter().flat_map(|step| describe(own, step)).collect()).map(Some)
     })
 }
 
+/// The list of a sequence of the nodes that `make` makes in a tree of their own.
+pub(super) fn list_of(make: impl FnOnce(&mut Tree) -> Vec<NodeId>) -> Result<*mut asdfx_flat_t> {
+    let mut file = File::new();
+    let tree = file.tree_mut()?;
+    let list = tree.add_sequence();
+    make(tree).into_iter().for_each(|item| tree.push(list, item));
+    Flattening::run(&file, list)?.hand_over()
+}
+
 /// Gives C the list that `make` makes, if it finds something to make one of.
-fn deliver(
+pub(super) fn deliver(
     file: Ref<asdf_file_t>,
     out: Out<*mut asdfx_flat_t>,
     make: impl FnOnce(&File) -> Result<Option<*mut asdfx_flat_t>>,

@@ -15,6 +15,7 @@ mod records;
 mod remote;
 mod storage;
 mod stream;
+mod survey;
 mod tree;
 mod unflatten;
 mod views;

@@ -13,7 +13,7 @@ use crate::capi::value::store::{Bytes, emitted, writable};
 use crate::codec::Codec;
 use crate::ndarray::Form;
 use crate::schema::{integer, write_complex};
-use crate::tree::{Kind, NodeId, Scalar, Style, Tree};
+use crate::tree::{Kind, NodeId, Scalar, Style, Tree, no_room};
 use crate::{File, Result};
 
 pub(super) struct Flat<'a> {
@@ -84,7 +84,7 @@ impl<'a> Flat<'a> {
     }
 
     fn set(&self, file: &mut File, path: &str) -> Result<()> {
-        let mut nodes = Vec::with_capacity(self.items.len());
+        let mut nodes = self.make_room(file)?;
         for item in self.items {
             nodes.push(self.tagged_node(file, item, &nodes)?);
         }
@@ -99,6 +99,15 @@ impl<'a> Flat<'a> {
             tree.set_tag(top, tag.as_deref());
         }
         file.set(path, top)
+    }
+
+    /// Makes room in `file` for the items, and gives an empty list with room for their nodes.
+    pub fn make_room(&self, file: &mut File) -> Result<Vec<NodeId>> {
+        // A number has no text yet.
+        const LONGEST_NUMBER: usize = 24;
+        let (count, mut nodes) = (self.items.len(), Vec::new());
+        file.tree_mut()?.reserve(count, self.text.len() + LONGEST_NUMBER * count)?;
+        nodes.try_reserve_exact(count).map_err(no_room).map(|()| nodes)
     }
 
     pub fn tag(&self, item: &asdfx_item_t) -> Result<Option<&'a str>> {
@@ -163,6 +172,7 @@ impl<'a> Flat<'a> {
 }
 
 pub(super) fn fill(tree: &mut Tree, container: NodeId, children: &[NodeId]) -> Result<()> {
+    tree.reserve_in(container, children.len(), 0)?;
     if tree.kind(container) == Kind::Sequence {
         let is_simple =
             |&child: &_| tree.kind(child) == Kind::Scalar && tree.as_timestamp(child).is_none();
