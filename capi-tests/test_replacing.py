@@ -179,3 +179,11 @@ def test_a_files_own_writes_in_place_are_not_another_writers(path):
     with path.open("rb") as held:
         file.set("a", "last").save(f"/dev/fd/{held.fileno()}")
     assert python_tree(file.save(path))["a"] == "last"
+
+
+def test_replaced_arrays_do_not_fill_memory(build, tmp_path):
+    assert int(build("replaced.c").run(100, cwd=tmp_path).stdout) < 150
+    tree = python_tree(tmp_path / "out.asdf")
+    assert np.array_equal(tree["again"], np.arange(1_000_000) + 9)
+    assert tree["frame"].tobytes() == bytes([99]) * 4_000_000
+    build("replaced.c").run(20, cwd=tmp_path, valgrind=True)

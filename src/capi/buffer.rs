@@ -1,11 +1,13 @@
 //! Buffers that C fills, and the tickets by which a struct finds one that it has given away.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use crate::capi::heap::Malloced;
 use crate::storage::Bytes;
+use crate::sys::PagedOut;
 use crate::{ErrorKind, Result};
 
 static TICKETS: Mutex<BTreeMap<usize, Weak<Buffer>>> = Mutex::new(BTreeMap::new());
@@ -17,6 +19,8 @@ fn tickets() -> MutexGuard<'static, BTreeMap<usize, Weak<Buffer>>> {
 /// Zeroed bytes that never move.
 #[derive(Debug)]
 pub struct Buffer {
+    /// It stands first, since it must be dropped before the memory is freed.
+    paged_out: OnceLock<Option<PagedOut>>,
     pub memory: Malloced,
     ticket: OnceLock<usize>,
 }
@@ -31,7 +35,7 @@ impl AsRef<[u8]> for Shared {
 
 impl Buffer {
     pub fn new(memory: Malloced) -> Arc<Self> {
-        Arc::new(Self { memory, ticket: OnceLock::new() })
+        Arc::new(Self { paged_out: OnceLock::new(), memory, ticket: OnceLock::new() })
     }
 
     pub fn zeroed(size: u64) -> Result<Arc<Self>> {
@@ -44,6 +48,16 @@ impl Buffer {
     /// The bytes, which keep the buffer alive.
     pub fn bytes(self: &Arc<Self>) -> Bytes {
         Bytes::from_owner(Shared(self.clone()))
+    }
+
+    /// Has a temporary file in `folder` hold the bytes, at the same address.
+    ///
+    /// # Safety
+    /// Nothing writes to them during the call.
+    pub unsafe fn page_out(&self, folder: &Path) {
+        let (start, size) = (self.memory.pointer(), self.memory.as_ref().len());
+        // SAFETY: the memory is from `malloc`, is not being written, and is freed after `paged_out`.
+        self.paged_out.get_or_init(|| unsafe { PagedOut::new(start, size, folder) });
     }
 
     /// A number, never zero and never reused, that finds the buffer while it lives.

@@ -133,6 +133,7 @@ impl File {
 
     /// Puts an array at `path`. Its block is shared, not copied.
     pub fn set_array(&mut self, path: &str, array: &Array, placement: Placement) -> Result<()> {
+        self.shelve_replaced(|_, _| false);
         let node = self.add_array(array, placement)?;
         self.set(path, node)
     }

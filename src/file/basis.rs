@@ -1,38 +1,12 @@
 //! The version of a file on disk that edits build on. A save must not replace any other.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use super::{File, Replacement, Source};
+use crate::storage::Revision;
 use crate::{ErrorKind, Result};
-
-/// What tells one version of a file from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Revision {
-    identity: (u64, u64),
-    size: u64,
-    modified: Option<SystemTime>,
-}
-
-impl From<&fs::Metadata> for Revision {
-    fn from(metadata: &fs::Metadata) -> Self {
-        Self {
-            identity: (metadata.dev(), metadata.ino()),
-            size: metadata.len(),
-            modified: metadata.modified().ok(),
-        }
-    }
-}
-
-impl Revision {
-    /// Whether it is a version of the file that `metadata` describes.
-    pub fn is_of(self, metadata: &fs::Metadata) -> bool {
-        self.identity == (metadata.dev(), metadata.ino())
-    }
-}
 
 /// The path that a file was opened from, and the version that it read or last saved there. Clones
 /// share it.
@@ -41,8 +15,7 @@ pub(super) struct Basis(Arc<(PathBuf, Mutex<Revision>)>);
 
 impl Basis {
     pub fn of(source: &Source) -> Option<Self> {
-        let metadata = source.path()?.metadata().ok().filter(|now| source.is_from(now))?;
-        Some(Self(Arc::new((source.path()?.into(), Revision::from(&metadata).into()))))
+        Some(Self(Arc::new((source.path()?.into(), source.revision()?.into()))))
     }
 
     /// Whether `target` is the path, by whatever links.

@@ -10,6 +10,7 @@ mod output;
 mod pieces;
 mod plan;
 mod repack;
+mod replaced;
 mod save;
 mod standard;
 mod stream;
@@ -55,6 +56,7 @@ pub struct File {
     moved_to: Option<crate::schema::Standard>,
     /// Which blocks no array has named.
     naming: plan::Naming,
+    replaced: replaced::Replaced,
     /// What a save onto the source's path may replace.
     basis: Option<basis::Basis>,
     /// Lives while a [`PieceWriter`] is open.
@@ -137,7 +139,9 @@ impl File {
     pub fn lines(&self) -> Result<Vec<usize>> {
         let range = self.framing()?.and_then(|framing| framing.tree.clone());
         let Some((source, range)) = self.source.as_ref().zip(range) else { return Ok(Vec::new()) };
-        source.slice(0..range.end as u64).with_bytes(|head| Tree::lines(&head[range.start..], line_number(head, range.start)))
+        source
+            .slice(0..range.end as u64)
+            .with_bytes(|head| Tree::lines(&head[range.start..], line_number(head, range.start)))
     }
 
     /// The tree, if it has been parsed without an error.
@@ -174,7 +178,8 @@ impl File {
     pub fn set(&mut self, path: &str, node: NodeId) -> Result<()> {
         let tree = self.tree_mut()?;
         let root = tree.root();
-        if let Some(old) = tree.replace_path(root, path, node)? {
+        let old = tree.replace_path(root, path, node)?;
+        if let Some(old) = old {
             crate::schema::inherit_tag(tree, old, node);
         }
         if tree.root() != root && tree.kind(node) == Kind::Mapping && tree.tag(node).is_none() {
@@ -186,6 +191,7 @@ impl File {
                 tree.insert_at(node, 0, "history", history);
             }
         }
+        old.into_iter().for_each(|old| self.note_replaced(old));
         Ok(())
     }
 

@@ -15,7 +15,7 @@ use crate::tree::NodeId;
 use crate::{ErrorKind, Result};
 
 /// The blocks of a write, and the arrays whose `source` changes with them.
-pub(crate) struct Plan {
+pub(super) struct Plan {
     pub blocks: Vec<Outgoing>,
     pub sources: HashMap<NodeId, u64>,
 }

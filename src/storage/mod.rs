@@ -5,6 +5,7 @@ mod held;
 mod local;
 mod open;
 mod reader;
+mod revision;
 mod sink;
 mod source;
 
@@ -15,6 +16,7 @@ pub(crate) use held::{Held, merge};
 #[cfg(feature = "remote")]
 pub(crate) use local::changed;
 pub use reader::{PAGE, RangeReader, Request};
+pub(crate) use revision::Revision;
 pub(crate) use sink::Watched;
 pub use sink::{FileSink, Sink};
 pub use source::Source;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use super::local::{Mapped, Route, Unmapped, identity, read_at};
+use super::local::{Mapped, Route, Unmapped, read_at};
 use super::reader::Fetched;
 use super::source::{Medium, Store, Tenure};
 use super::{Bytes, RangeReader, Source};
@@ -133,7 +133,7 @@ fn regular(
         // As on a FUSE mount with `direct_io`, or under a cap on the address space.
         Medium::Fetched(Fetched::new(Box::new(Unmapped::new(file.try_clone()?, offset)?))?)
     };
-    Ok(Some(Store { identity: Some(identity(&metadata)), ..Store::new(medium) }))
+    Ok(Some(Store { revision: Some((&metadata).into()), ..Store::new(medium) }))
 }
 
 fn read_stream(mut stream: impl Read) -> Result<Bytes> {

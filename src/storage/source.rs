@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fmt, fs};
 
-use super::local::{Identity, Mapped, changed, identity};
+use super::local::{Mapped, changed};
 use super::reader::Fetched;
-use super::{Bytes, Held, merge};
+use super::{Bytes, Held, Revision, merge};
 use crate::sys::{self, Buffer};
 use crate::{Error, ErrorKind, Result, interrupt};
 
@@ -37,8 +37,8 @@ pub(super) struct Store {
     pub medium: Medium,
     pub tenure: Tenure,
     pub is_revoked: AtomicBool,
-    /// The regular file that the bytes are from.
-    pub identity: Option<Identity>,
+    /// The regular file that the bytes are from, as it was then.
+    pub revision: Option<Revision>,
     pub path: Option<PathBuf>,
 }
 
@@ -61,7 +61,7 @@ pub(crate) enum Tenure {
 
 impl Store {
     pub fn new(medium: Medium) -> Self {
-        Self { medium, tenure: Tenure::Owned, is_revoked: false.into(), identity: None, path: None }
+        Self { medium, tenure: Tenure::Owned, is_revoked: false.into(), revision: None, path: None }
     }
 
     #[inline(always)]
@@ -360,7 +360,12 @@ impl Source {
 
     /// Whether the bytes are from the file that `metadata` describes.
     pub fn is_from(&self, metadata: &fs::Metadata) -> bool {
-        self.store.identity == Some(identity(metadata))
+        self.store.revision.is_some_and(|revision| revision.is_of(metadata))
+    }
+
+    /// The version of the file that was opened.
+    pub(crate) fn revision(&self) -> Option<Revision> {
+        self.store.revision
     }
 
     /// The mapped file, opened again with `flags`, and the offset of these bytes in it. Call
@@ -391,6 +396,11 @@ impl Source {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether the bytes take memory that no file backs and no caller has lent.
+    pub(crate) fn is_own_memory(&self) -> bool {
+        matches!(self.store.medium, Medium::Memory(_)) && self.tenure() == Tenure::Owned
     }
 
     pub(crate) fn tenure(&self) -> Tenure {

@@ -11,6 +11,7 @@ mod files;
 mod fork;
 mod hints;
 mod mapping;
+mod paging;
 mod temporary;
 mod threads;
 
@@ -20,12 +21,13 @@ pub(crate) use clock::tick;
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
 pub(crate) use faults::{guard_until_told, guarded};
-pub(crate) use files::{ByteLock, is_mount_point};
-pub use files::{allocate, check_closing, copy_range};
+pub use files::check_closing;
+pub(crate) use files::{ByteLock, allocate, copy_range, is_mount_point};
 pub(crate) use fork::{Lazy, Turn, without_fork};
 pub(crate) use hints::HUGE_PAGE;
 pub use hints::{is_resident, keep_freed_buffers, map_ahead, prefer_huge_pages};
 pub(crate) use mapping::Mapping;
+pub(crate) use paging::PagedOut;
 pub(crate) use temporary::{in_temporary_file, temporary_file};
 pub(crate) use threads::with_threads;
 

@@ -121,6 +121,27 @@ impl asdf_file_t {
         change(unsafe { &mut *self.file.get() }.as_mut().ok_or_else(closed)?)
     }
 
+    /// Moves the bytes of replaced arrays out of memory. Buffers that C may still point to keep
+    /// their addresses.
+    ///
+    /// # Safety
+    /// As for [`asdf_file_t::edit`], and no thread fills the buffer of a replaced array meanwhile.
+    pub(crate) unsafe fn shelve_replaced(&self) -> Result<()> {
+        let buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let page_out = |bytes: &[u8], folder: &std::path::Path| {
+            let own = buffers.iter().rfind(|it| it.memory.as_ref().as_ptr() == bytes.as_ptr());
+            // SAFETY: it is the buffer of a replaced array, which no thread is filling.
+            own.inspect(|buffer| unsafe { buffer.page_out(folder) }).is_some()
+        };
+        // SAFETY: the caller has the file to itself, and `page_out` reaches only the buffers.
+        unsafe {
+            self.edit(|file| {
+                file.shelve_replaced(page_out);
+                Ok(())
+            })
+        }
+    }
+
     /// Keeps `buffer` until the file is closed.
     pub(crate) fn hold(&self, buffer: Arc<Buffer>) {
         self.buffers.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);

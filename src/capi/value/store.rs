@@ -306,13 +306,21 @@ pub fn at_key(
     status(|| {
         let (mapping, key) = (given(mapping, "mapping")?, key.into());
         let key = emitted(&mapping.file, key.str())?;
+        let mut old = None;
         let insert = |tree: &mut Tree, node| {
-            if let Some(old) = tree.replace(mapping.node, key, node) {
-                inherit_tag(tree, old, node);
-            }
+            old =
+                tree.replace(mapping.node, key, node).inspect(|&old| inherit_tag(tree, old, node));
         };
         // SAFETY: the export has the file to itself, and `key` is a copy.
-        unsafe { mapping.take(Kind::Mapping, key.len(), item, insert) }
+        unsafe {
+            mapping.take(Kind::Mapping, key.len(), item, insert)?;
+            let Some(old) = old else { return Ok(()) };
+            let note = |file: &mut crate::File| {
+                file.note_replaced(old);
+                Ok(())
+            };
+            emitted(&mapping.file, mapping.file.edit(note))
+        }
     })
 }
 

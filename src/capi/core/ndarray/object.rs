@@ -67,6 +67,7 @@ impl Builtin for asdf_ndarray_t {
         // before, so it is not in read-only memory. The set has the file to itself.
         unsafe {
             let ndarray = *this;
+            file.shelve_replaced()?;
             let (node, buffer) = ndarray.with_private(|private| {
                 let array = private.map(|private| ndarray.to_array(private)).transpose()?;
                 Ok::<_, crate::Error>((
@@ -231,6 +232,9 @@ pub extern "C" fn asdf_value_as_ndarray(
 /// A buffer from `asdf_ndarray_data_alloc` moves to the file, which keeps it until `asdf_close`.
 /// It may be filled until the write, unless the array is stored inline. An array that was read
 /// from a file shares its block and brings its mask.
+///
+/// Once an array has been replaced, a later set may move its buffer from memory to a temporary
+/// file. The address and the contents stay, but no thread may fill it during that call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdf_set_ndarray(
     file: Ref<asdf_file_t>,
