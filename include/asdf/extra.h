@@ -61,6 +61,9 @@ typedef struct asdfx_cube_t asdfx_cube_t;
 /// A streamed array on disk that takes rows. One thread at a time may use it.
 typedef struct asdfx_stream_t asdfx_stream_t;
 
+/// A table of an open file. Any number of threads may read it at once.
+typedef struct asdfx_table_t asdfx_table_t;
+
 /// A file that is being written. Any number of threads may give it bytes at once.
 typedef struct asdfx_writer_t asdfx_writer_t;
 
@@ -182,6 +185,27 @@ typedef struct {
 /// or an `errno` value. Several threads may call it at once, the library's own among them. It must
 /// not call the library on the same file.
 typedef int (*asdfx_read_t)(void *userdata, const asdfx_range_t *ranges, size_t count);
+
+/// One column of a table, to read or to write. Text is UTF-8, and NULL where there is none.
+typedef struct {
+    /// A part of a compound column, such as a sky coordinate, is called `whole.part`.
+    const char *name;
+    /// The values, with their mask. The first axis counts the rows, unless the column is ragged.
+    const asdf_ndarray_t *values;
+    /// The unit, as the file spells it.
+    const char *unit;
+    /// Free text.
+    const char *description;
+    /// Whether the values are instants.
+    bool is_time;
+    /// How they are spelled, such as `mjd`. Dates as text need no format.
+    const char *time_format;
+    /// Such as `tdb`; NULL for the format's own scale.
+    const char *time_scale;
+    /// NULL unless the column is ragged. Row `n` then has the values from `offsets[n]` up to
+    /// `offsets[n + 1]`.
+    const asdf_ndarray_t *offsets;
+} asdfx_column_t;
 
 /// The indices `start`, `start + step` and so on along one axis.
 typedef struct {
@@ -598,6 +622,19 @@ ASDF_EXPORT char *asdfx_url_version(asdf_file_t *file);
 /// The caller frees the result with `asdf_free`.
 ASDF_EXPORT char *asdfx_url_without_secrets(const char *url);
 
+/// Gives the value at `path` with its target in place of each `$ref`: on the way to it, at it and
+/// within it. A reference may name a file in the folder of its own file, or below that. One that
+/// leads elsewhere, nowhere or in a cycle is `ASDF_VALUE_ERR_PARSE_FAILURE`, and `asdf_error(file)`
+/// says why.
+///
+/// The value is a read-only copy that shares the blocks of its arrays. It lies in a file of its own,
+/// so calls that take a file and a path get `asdf_value_file` and `asdf_value_path` of it. The
+/// caller releases `*out` with `asdf_value_destroy`, before or after `file` is closed.
+ASDF_EXPORT
+asdf_value_err_t asdfx_resolve(asdf_file_t *file,
+                               const char *path,
+                               asdf_value_t **out);
+
 /// The most bytes of decompressed and downloaded data that the process keeps for later reads. At
 /// first it is the number in `ASDF_CACHE_BYTES`, or else 256 MiB.
 ASDF_EXPORT uint64_t asdfx_cache_limit(void);
@@ -669,6 +706,100 @@ asdf_value_err_t asdfx_search(asdf_file_t *file,
                               const char *tag,
                               bool ignore_case,
                               asdfx_flat_t **out);
+
+/// Opens the table at `path`, or gives NULL. Close it with `asdfx_table_close`.
+///
+/// It may be the standard's table, astropy's, an array of records, a mapping of names to arrays,
+/// or the `data` of a FITS table. `asdf_error(file)` has the cause when a table call fails.
+ASDF_EXPORT asdfx_table_t *asdfx_table_open(asdf_file_t *file, const char *path);
+
+/// Frees a table and its columns, before or after its file is closed. NULL is allowed.
+ASDF_EXPORT void asdfx_table_close(asdfx_table_t *table);
+
+/// The number of rows.
+ASDF_EXPORT uint64_t asdfx_table_row_count(const asdfx_table_t *table);
+
+/// The number of columns.
+ASDF_EXPORT size_t asdfx_table_column_count(const asdfx_table_t *table);
+
+/// The column at `index`, or NULL past the last. All columns follow each other, so the first
+/// stands for their list. They and their arrays belong to the table.
+ASDF_EXPORT const asdfx_column_t *asdfx_table_column_at(const asdfx_table_t *table, size_t index);
+
+/// The column called `name`, or NULL. As in FITS, the case may differ if that leaves no doubt.
+ASDF_EXPORT const asdfx_column_t *asdfx_table_column(const asdfx_table_t *table, const char *name);
+
+/// As `asdf_ndarray_read_all`, for `count` rows of a column from `first` on. The values of a ragged
+/// column's rows follow each other. However long the table is, little of it stays in memory.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_table_read(asdfx_table_t *table,
+                                    const char *name,
+                                    uint64_t first,
+                                    uint64_t count,
+                                    asdf_scalar_datatype_t dst_t,
+                                    void **dst);
+
+/// Gives the strings of `count` rows of a text column as UTF-8, with NULL for each that is masked.
+/// The caller releases the list and its strings with one `asdf_free`.
+///
+/// A column with further axes has several strings in each row. A ragged column of characters has one.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_table_read_text(asdfx_table_t *table,
+                                         const char *name,
+                                         uint64_t first,
+                                         uint64_t count,
+                                         char ***out);
+
+/// Makes the view of one row of a column, which is how to get the array that a ragged column has
+/// there. The caller releases `*out` with `asdf_ndarray_destroy`. After a failure it is NULL.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_table_cell(asdfx_table_t *table,
+                                    const char *name,
+                                    uint64_t row,
+                                    asdf_ndarray_t **out);
+
+/// Reads the quantity at `path`: anything with a `value` and a `unit`, such as an angle. A single
+/// number gives an array without axes. The caller releases `*values` with `asdf_ndarray_destroy`
+/// and `*unit` with `asdf_free`. Either pointer may be NULL; after a failure both results are.
+ASDF_EXPORT
+asdf_value_err_t asdfx_quantity_get(asdf_file_t *file,
+                                    const char *path,
+                                    asdf_ndarray_t **values,
+                                    char **unit);
+
+/// As `asdfx_quantity_get`, for one real number. That is NaN if it is masked.
+ASDF_EXPORT
+asdf_value_err_t asdfx_quantity_get_double(asdf_file_t *file,
+                                           const char *path,
+                                           double *value,
+                                           char **unit);
+
+/// Sets `path` to an array of numbers with a unit, which astropy opens as a `Quantity`. The unit is
+/// in the syntax of VOUnits or astropy's, such as `km/s`. The array is taken as by
+/// `asdf_set_ndarray`, and the tags suit the file's version of the standard.
+ASDF_EXPORT
+asdf_value_err_t asdfx_quantity_set(asdf_file_t *file,
+                                    const char *path,
+                                    const asdf_ndarray_t *values,
+                                    const char *unit);
+
+/// As `asdfx_quantity_set`, for one number.
+ASDF_EXPORT
+asdf_value_err_t asdfx_quantity_set_double(asdf_file_t *file,
+                                           const char *path,
+                                           double value,
+                                           const char *unit);
+
+/// Sets `path` to a table of `count` columns, which astropy opens as a `QTable`. Its tags suit the
+/// file's version of the standard.
+///
+/// The columns differ in name, agree in length and are not ragged. Their texts are copied, and
+/// their arrays are taken as by `asdf_set_ndarray`.
+ASDF_EXPORT
+asdf_value_err_t asdfx_table_set(asdf_file_t *file,
+                                 const char *path,
+                                 const asdfx_column_t *columns,
+                                 size_t count);
 
 /// As `asdf_get_value`, but a miss sets the file's error, which says which part of the path failed
 /// and suggests the nearest key. The caller destroys the handle.

@@ -11,14 +11,18 @@ from ._library import Error, ffi, lib
 from ._tagged import TaggedDict, TaggedList, TaggedStr
 from ._write import write
 from .cube import Cube
+from .table import Column, RaggedColumn, Table
 
 __version__: str = ffi.string(lib.libasdf_version.version).decode()
 
 __all__ = [
     "Array",
+    "Column",
     "Cube",
     "Error",
     "File",
+    "RaggedColumn",
+    "Table",
     "TaggedDict",
     "TaggedList",
     "TaggedStr",

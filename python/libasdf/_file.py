@@ -5,11 +5,13 @@ from typing import Any
 
 from ._inputs import Openable
 from ._library import CData, StrPath
+from ._resolve import resolve
 from ._source import Source
 from ._survey import drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
 from ._write import save
 from .cube import Cube
+from .table import Table
 
 
 def open(path: Openable, *, verify: bool = False) -> "File":
@@ -123,6 +125,17 @@ class File(MutableMapping[Any, Any]):
         """
         paths = matching_paths(self._open_tree(), [pattern, key, value, tag], ignore_case)
         return {path: self.get(path) for path in paths}
+
+    def table(self, path: str = "data") -> Table:
+        """The table at `path` as the file stores it: a mapping from names to lazy columns."""
+        return Table(self._open_source(), path)
+
+    def resolve(self, path: str = "") -> Any:
+        """A copy of the stored value at `path`, with its target in place of each `$ref`.
+
+        A reference may name a file in the folder of its own file, or below that.
+        """
+        return resolve(self._open_source(), path)
 
     def cube(self, path: str = "data") -> Cube:
         """The array at `path` as an image cube, which uses the data from `asdf cube build`."""

@@ -1000,6 +1000,7 @@ typedef enum {
 } asdfx_order_t;
 typedef struct asdfx_cube_t asdfx_cube_t;
 typedef struct asdfx_stream_t asdfx_stream_t;
+typedef struct asdfx_table_t asdfx_table_t;
 typedef struct asdfx_writer_t asdfx_writer_t;
 typedef struct {
     asdfx_kind_t kind;
@@ -1059,6 +1060,16 @@ typedef struct {
     void *buffer;
 } asdfx_range_t;
 typedef int (*asdfx_read_t)(void *userdata, const asdfx_range_t *ranges, size_t count);
+typedef struct {
+    const char *name;
+    const asdf_ndarray_t *values;
+    const char *unit;
+    const char *description;
+    bool is_time;
+    const char *time_format;
+    const char *time_scale;
+    const asdf_ndarray_t *offsets;
+} asdfx_column_t;
 typedef struct {
     uint64_t start;
     uint64_t count;
@@ -1215,6 +1226,9 @@ asdf_file_t *asdfx_open_reader(asdfx_read_t read,
                                asdf_config_t *config);
 char *asdfx_url_version(asdf_file_t *file);
 char *asdfx_url_without_secrets(const char *url);
+asdf_value_err_t asdfx_resolve(asdf_file_t *file,
+                               const char *path,
+                               asdf_value_t **out);
 uint64_t asdfx_cache_limit(void);
 void asdfx_cache_limit_set(uint64_t bytes);
 uint64_t asdfx_cache_size(void);
@@ -1239,6 +1253,47 @@ asdf_value_err_t asdfx_search(asdf_file_t *file,
                               const char *tag,
                               bool ignore_case,
                               asdfx_flat_t **out);
+asdfx_table_t *asdfx_table_open(asdf_file_t *file, const char *path);
+void asdfx_table_close(asdfx_table_t *table);
+uint64_t asdfx_table_row_count(const asdfx_table_t *table);
+size_t asdfx_table_column_count(const asdfx_table_t *table);
+const asdfx_column_t *asdfx_table_column_at(const asdfx_table_t *table, size_t index);
+const asdfx_column_t *asdfx_table_column(const asdfx_table_t *table, const char *name);
+asdf_ndarray_err_t asdfx_table_read(asdfx_table_t *table,
+                                    const char *name,
+                                    uint64_t first,
+                                    uint64_t count,
+                                    asdf_scalar_datatype_t dst_t,
+                                    void **dst);
+asdf_ndarray_err_t asdfx_table_read_text(asdfx_table_t *table,
+                                         const char *name,
+                                         uint64_t first,
+                                         uint64_t count,
+                                         char ***out);
+asdf_ndarray_err_t asdfx_table_cell(asdfx_table_t *table,
+                                    const char *name,
+                                    uint64_t row,
+                                    asdf_ndarray_t **out);
+asdf_value_err_t asdfx_quantity_get(asdf_file_t *file,
+                                    const char *path,
+                                    asdf_ndarray_t **values,
+                                    char **unit);
+asdf_value_err_t asdfx_quantity_get_double(asdf_file_t *file,
+                                           const char *path,
+                                           double *value,
+                                           char **unit);
+asdf_value_err_t asdfx_quantity_set(asdf_file_t *file,
+                                    const char *path,
+                                    const asdf_ndarray_t *values,
+                                    const char *unit);
+asdf_value_err_t asdfx_quantity_set_double(asdf_file_t *file,
+                                           const char *path,
+                                           double value,
+                                           const char *unit);
+asdf_value_err_t asdfx_table_set(asdf_file_t *file,
+                                 const char *path,
+                                 const asdfx_column_t *columns,
+                                 size_t count);
 asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
 asdf_value_err_t asdfx_remove(asdf_file_t *file, const char *path);
 asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char *tag);

@@ -14,9 +14,9 @@ class Source:
 
     __slots__ = ("_pointer", "input", "path", "stamp", "verify")
 
-    def __init__(self, given: Openable, verify: bool = False) -> None:
+    def __init__(self, given: Openable | Input, verify: bool = False) -> None:
         self.verify = verify
-        self.input: Input = input_of(given)
+        self.input: Input = given if isinstance(given, Input) else input_of(given)
         # Unless `is_local`, this is only a name for messages.
         self.path = self.input.name
         self._pointer, self.stamp = self._open()

@@ -12,6 +12,7 @@ use crate::ndarray::{Array, Form, Mask};
 use crate::schema::ndarray::{self as schema, write_form, write_sentinel};
 use crate::storage::Source;
 use crate::sys::Lazy;
+use crate::table::Column;
 use crate::tree::{NodeId, Tree};
 use crate::{ErrorKind, Result};
 
@@ -103,9 +104,7 @@ pub(super) fn form_of(tree: &Tree, node: NodeId, whole: &Form) -> Result<Form> {
 /// The physical values of an image, or the records of a table.
 pub(super) fn array_of(hdu: &Hdu) -> Result<Array> {
     match hdu.structure.kind {
-        Kind::BinaryTable | Kind::AsciiTable => {
-            super::table::records(&hdu.header, &hdu.structure, hdu.data.clone())
-        }
+        Kind::BinaryTable | Kind::AsciiTable => super::table::records(hdu),
         _ => (Pixels::of(hdu)?)
             .ok_or_else(|| ErrorKind::Schema.because("it holds neither an image nor a table"))?
             .in_place(),
@@ -157,6 +156,14 @@ impl Container {
         let position = self.find(source)?;
         let open = || array_of(&self.hdus[position]).map_err(|e| e.at(format!("HDU {position}")));
         self.arrays[position].settle(open)
+    }
+
+    /// The columns of the HDU that `source` names, with their units and masks, if it is a table.
+    pub fn columns(&self, source: &str) -> Result<Option<Vec<Column>>> {
+        let hdu = &self.hdus[self.find(source)?];
+        let is_table = matches!(hdu.structure.kind, Kind::BinaryTable | Kind::AsciiTable);
+        let columns = is_table.then(|| super::table::columns(hdu)).transpose();
+        columns.map_err(|error| error.at(format_args!("HDU {}", hdu.position)))
     }
 
     /// Fails if the data of the HDU that `source` names may be damaged, by its checksums.

@@ -1,6 +1,6 @@
 //! Which FITS header describes an array of the tree.
 
-use super::entry::{image_of, layout};
+use super::entry::{Entry, data_of, layout};
 use crate::Result;
 use crate::file::File;
 use crate::tree::{Kind, NodeId, Tree};
@@ -22,7 +22,8 @@ pub(crate) fn has_coordinates(tree: &Tree, node: NodeId) -> bool {
 pub(crate) fn imported_images(file: &File) -> Result<Vec<(NodeId, NodeId)>> {
     let tree = file.tree()?;
     let hdus = layout(tree)?.and_then(|fits| tree.get(fits, "hdus"));
-    let pair = |&item| Some((image_of(file, item).ok()??, tree.get(item, "header")?));
+    let image = |item| Entry::of_data(file, data_of(file, item).ok()??).ok()?.data;
+    let pair = |&item| Some((image(item)?, tree.get(item, "header")?));
     Ok(hdus.map_or(&[][..], |hdus| tree.items(hdus)).iter().filter_map(pair).collect())
 }
 

@@ -45,11 +45,6 @@ impl<'a> Elements<'a> {
         Ok(self)
     }
 
-    /// Whether the block has a checksum that its bytes do not match.
-    pub fn is_damaged(&self) -> Result<bool> {
-        Ok(self.block.header().has_checksum() && !self.block.verify_alone()?.is_valid)
-    }
-
     /// Runs `work` on each piece, as `to`, and `take` on the results in order.
     pub fn map<T: Send>(
         &self,

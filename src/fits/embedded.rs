@@ -101,8 +101,7 @@ impl Edited<'_> {
     /// All of the array that the HDU at `position` will hold.
     fn contents(&self, position: usize) -> Result<Option<Array>> {
         let Some(entry) = self.entries.get(position) else { return Ok(None) };
-        let is_image = |node: &NodeId| self.file.tree().is_ok_and(|tree| is_array(tree, *node));
-        Ok(match (entry.data.filter(is_image), entry.opaque, &entry.imported) {
+        Ok(match (entry.data, entry.opaque, &entry.imported) {
             (Some(data), ..) => Some(self.file.array_at(data)?),
             (None, Some(opaque), Some(structure)) => {
                 let data = bytes_of(self.file.array_at(opaque)?)?;

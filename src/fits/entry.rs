@@ -4,6 +4,7 @@ use super::checksum::Failed;
 use super::header::Header;
 use super::keywords::{self, Edits};
 use super::structure::Structure;
+use super::table::{Encoded, is_table};
 use super::{CARD, LAYOUT_VERSION, from_latin1};
 use crate::Result;
 use crate::file::File;
@@ -20,6 +21,11 @@ pub(super) struct Entry {
     /// What the imported cards declared; `None` for an HDU that never was FITS.
     pub imported: Option<Structure>,
     pub data: Option<NodeId>,
+    /// The node of its `data`, if that is a table and no image.
+    pub table: Option<NodeId>,
+    pub table_crc: Option<u32>,
+    /// The table, if it is written anew.
+    pub new_table: Option<Encoded>,
     pub unscaled: Option<NodeId>,
     pub opaque: Option<NodeId>,
     /// What takes the place of the opaque bytes.
@@ -29,6 +35,8 @@ pub(super) struct Entry {
     pub crc: Option<u32>,
     /// The checksum that was wrong when the HDU was imported.
     pub failed: Option<Failed>,
+    /// The imported cards of a table, which say what its columns were called.
+    pub table_cards: Header,
     /// The imported cards, in layout 1, which does not say that.
     pub unchecked: Option<Header>,
     /// Whether it is an `ASDF` HDU whose tree stands at the root.
@@ -53,10 +61,10 @@ pub(super) fn layout(tree: &Tree) -> Result<Option<NodeId>> {
     }
 }
 
-/// The array node of the image of an item of `fits/hdus`.
-pub(super) fn image_of(file: &File, item: NodeId) -> Result<Option<NodeId>> {
+/// The node of the image or the table of an item of `fits/hdus`.
+pub(super) fn data_of(file: &File, item: NodeId) -> Result<Option<NodeId>> {
     let tree = file.tree()?;
-    let node = match (optional(tree, item, "data"), optional(tree, item, "data_path")) {
+    Ok(match (optional(tree, item, "data"), optional(tree, item, "data_path")) {
         (Some(_), Some(_)) => {
             return Err(invalid(tree, item, "an HDU has either `data` or `data_path`, not both"));
         }
@@ -64,12 +72,7 @@ pub(super) fn image_of(file: &File, item: NodeId) -> Result<Option<NodeId>> {
             Some(file.node(text(tree, path)?).map_err(|error| invalid(tree, path, error))?)
         }
         (data, None) => data,
-    };
-    node.map(|node| expect_array(tree, node)).transpose()
-}
-
-pub(super) fn expect_array(tree: &Tree, node: NodeId) -> Result<NodeId> {
-    if is_array(tree, node) { Ok(node) } else { Err(invalid(tree, node, "expected an array")) }
+    })
 }
 
 fn bytes(tree: &Tree, node: NodeId) -> Result<Vec<u8>> {
@@ -79,6 +82,15 @@ fn bytes(tree: &Tree, node: NodeId) -> Result<Vec<u8>> {
 }
 
 impl Entry {
+    /// An HDU that has only the image or the table at `node`.
+    pub fn of_data(file: &File, node: NodeId) -> Result<Self> {
+        match file.tree()? {
+            _ if is_table(file, node) => Ok(Self { table: Some(node), ..Self::default() }),
+            tree if is_array(tree, node) => Ok(Self { data: Some(node), ..Self::default() }),
+            tree => Err(invalid(tree, node, "expected an array or a table")),
+        }
+    }
+
     pub fn read(file: &File, item: NodeId) -> Result<Self> {
         let tree = file.tree()?;
         if tree.kind(item) != Kind::Mapping {
@@ -90,8 +102,9 @@ impl Entry {
                 .parse()
                 .map_err(|_| invalid(tree, node, "expected DATASUM or CHECKSUM"))
         };
+        let data = data_of(file, item)?.map(|node| Self::of_data(file, node));
         let mut entry = Self {
-            data: image_of(file, item)?,
+            table_crc: get("data_crc32").map(|node| integer(tree, node)).transpose()?,
             unscaled: get("unscaled"),
             opaque: get("opaque_bytes"),
             ending: get("ending").map(|node| bytes(tree, node)).transpose()?,
@@ -99,7 +112,7 @@ impl Entry {
             crc: get("crc32").map(|node| integer(tree, node)).transpose()?,
             failed: get("failed_checksum").map(failed).transpose()?,
             has_tree: get("tree_path").is_some(),
-            ..Self::default()
+            ..data.transpose()?.unwrap_or_default()
         };
         if let Some(cards) = get("cards") {
             let mut images = Vec::new();
@@ -116,6 +129,9 @@ impl Entry {
             entry.header = Header::parse(&images);
             let is_first_layout = file.scalar("fits/version") == Ok(Scalar::Int(1));
             entry.unchecked = is_first_layout.then(|| entry.header.clone());
+            if entry.table.is_some() {
+                entry.table_cards = entry.header.clone();
+            }
             let imported = Structure::of(&entry.header);
             entry.imported = Some(imported.map_err(|error| invalid(tree, cards, error))?);
         }

@@ -5,11 +5,12 @@ use super::checksum::{Sums, has_checksums};
 use super::elements::Elements;
 use super::embedded::{self, Edited};
 use super::encoding::Encoding;
-use super::entry::{Entry, expect_array, image_of, layout};
+use super::entry::{Entry, data_of, layout};
 use super::header::Header;
 use super::image::Image;
 use super::physical::{Pixels, bytes_of};
 use super::structure::{Kind, Structure, is_numbered, is_structural};
+use super::table::{self, Encoded};
 use super::tiled::Tiled;
 use super::value::Value;
 use super::{Observer, padding_size};
@@ -17,13 +18,15 @@ use crate::file::File;
 use crate::ndarray::{Array, Form, Number, element_count};
 use crate::schema::{invalid, items, optional, required};
 use crate::storage::Sink;
+use crate::table::{Table, is_mapping_of_columns};
 use crate::tree::NodeId;
 use crate::{ErrorKind, Result, diff};
 
 /// Writes `file` as FITS to `sink`.
 ///
-/// With no `path`, that is all HDUs of an imported file, or else the array at `data`. With one, it
-/// is the array there alone, with its header if it was imported.
+/// With no `path`, that is all HDUs of an imported file, or else the array or the table at `data`.
+/// With one, it is the array, the table or the HDU there alone, with its header if it was imported.
+/// The `EXTNAME` of an HDU will do for its path.
 pub fn export(
     file: &File,
     path: Option<&str>,
@@ -46,15 +49,18 @@ pub fn export(
             let note = &mut |note| observer.note(format!("HDU {position}: {note}"));
             rewritten = edited.rewrite(position, note)?.map(|bytes| (position, bytes));
         } else if let Some(data) = tree.get(tree.root(), "data")
-            && entries.iter().all(|entry| entry.data != Some(data))
+            && entries.iter().all(|entry| entry.data.or(entry.table) != Some(data))
         {
             observer.note("no item of `fits/hdus` names `data`, so it is left out".into());
         }
     } else {
-        let data = Some(expect_array(tree, file.node(path.unwrap_or("data"))?)?);
-        entries.push(match listed.iter().find(|&&item| image_of(file, item) == Ok(data)) {
+        let path = path.unwrap_or("data");
+        let named = fits.and_then(|fits| tree.lookup(tree.get(fits, "hdus")?, path));
+        let node = file.node(path).or_else(|error| named.ok_or(error))?;
+        let has_it = |&&item: &&NodeId| item == node || data_of(file, item) == Ok(Some(node));
+        entries.push(match listed.iter().find(has_it) {
             Some(&item) => Entry::read(file, item)?,
-            None => Entry { data, ..Entry::default() },
+            None => Entry::of_data(file, node)?,
         });
     }
     if let Some((position, bytes)) = rewritten {
@@ -64,6 +70,8 @@ pub fn export(
     }
     for (number, entry) in entries.iter_mut().enumerate() {
         let at_hdu = |error: crate::Error| error.at(format_args!("HDU {number}"));
+        let note = &mut |note| observer.note(format!("HDU {number}: {note}"));
+        encode_if_edited(file, entry, note).map_err(at_hdu)?;
         if unpack_if_edited(file, entry, number, whole.is_none()).map_err(at_hdu)? {
             observer.note(format!(
                 "HDU {number}: its pixels were changed, so it is written without compression"
@@ -77,7 +85,9 @@ pub fn export(
     let trailer = whole.and_then(|fits| optional(tree, fits, "trailer"));
     let nodes = entries.iter().filter_map(|entry| entry.data.or(entry.opaque)).chain(trailer);
     let arrays = nodes.filter_map(|node| file.array_at(node).ok());
-    let total = arrays.map(|array| element_count(&array.form.shape)).fold(0, u64::saturating_add);
+    let tables = entries.iter().filter_map(|entry| Some(entry.new_table.as_ref()?.size()));
+    let sizes = arrays.map(|array| element_count(&array.form.shape)).chain(tables);
+    let total = sizes.fold(0, u64::saturating_add);
 
     let mut export = Export { file, sink, observer, number: 0, done: 0, total };
     let count = entries.len();
@@ -120,6 +130,29 @@ fn unpack_if_edited(file: &File, entry: &mut Entry, number: usize, alone: bool) 
     Ok(was_packed && !alone)
 }
 
+/// Gives a table new bytes and cards, unless its columns are those that its opaque bytes gave.
+fn encode_if_edited(file: &File, entry: &mut Entry, note: &mut dyn FnMut(String)) -> Result<()> {
+    let Some(node) = entry.table else { return Ok(()) };
+    let columns = Table::columns_at(file, node)?;
+    let imported = entry.imported.as_ref();
+    let has_bytes = entry.opaque.is_some() || imported.is_some_and(|imported| imported.size == 0);
+    if let Some(crc) = entry.table_crc.filter(|_| has_bytes)
+        && table::is_unedited(&columns, crc)?
+    {
+        return Ok(());
+    }
+    match imported.map(|imported| imported.kind) {
+        Some(Kind::AsciiTable | Kind::BinaryTable) => expect_same_layout(entry)?,
+        None | Some(Kind::Image | Kind::Empty) => {}
+        Some(_) => return Err(ErrorKind::Schema.because("its `data` cannot be a table")),
+    }
+    let is_ordered = !is_mapping_of_columns(file.tree()?, node);
+    let table = Encoded::new(columns, is_ordered, &mut entry.header, &entry.table_cards, note)?;
+    (entry.new_table, entry.imported) = (Some(table), Some(Structure::of(&entry.header)?));
+    (entry.opaque, entry.crc) = (None, None);
+    Ok(())
+}
+
 /// Refuses an edit of a keyword that describes opaque bytes.
 fn expect_same_layout(entry: &Entry) -> Result<()> {
     entry.edits.keywords.iter().filter(|keyword| is_layout(keyword)).min().map_or(
@@ -156,6 +189,18 @@ struct Body<'a> {
     sums: Sums,
 }
 
+/// That of a table which is written anew, and makes its own data.
+fn table_body<'a>(entry: &Entry, needs_sums: bool) -> Result<Body<'a>> {
+    let mut sums = Sums::default();
+    if let Some(table) = entry.new_table.as_ref().filter(|_| needs_sums) {
+        table.visit(&mut |bytes| {
+            sums.append(&Sums::of(bytes));
+            Ok(())
+        })?;
+    }
+    Ok(Body { data: None, structure: Structure::of(&entry.header)?, sums })
+}
+
 struct Export<'a> {
     file: &'a File,
     sink: &'a mut dyn Sink,
@@ -178,6 +223,7 @@ impl<'a> Export<'a> {
         }
         let needs_sums = entry.crc.is_some() || has_checksums(&entry.header);
         let Body { data, structure, mut sums } = match is_image(&entry) {
+            _ if entry.new_table.is_some() => table_body(&entry, needs_sums)?,
             true => self.image_body(&mut entry, place, needs_sums)?,
             false => self.opaque_body(&mut entry, needs_sums)?,
         };
@@ -196,14 +242,6 @@ impl<'a> Export<'a> {
             };
             padding = entry.padding.filter(fits).unwrap_or(padding);
         } else {
-            // New checksums must not pass damage off as an edit.
-            if let Some(image) = data.as_ref().filter(|_| has_checksums(&header))
-                && image.values.is_damaged()?
-            {
-                self.note(
-                    "its ASDF block fails its checksum: it is damaged, or was edited in place",
-                );
-            }
             let has_same_data = |cards: &&Header| entry.crc == Some(sums.crc_after(cards));
             let failed = entry.failed.or_else(|| {
                 let cards = entry.unchecked.as_ref().filter(has_same_data)?;
@@ -219,6 +257,9 @@ impl<'a> Export<'a> {
         }
         self.sink.write(&[header.to_bytes(), ending].concat())?;
         data.map_or(Ok(()), |image| self.write_data(&image))?;
+        if let Some(table) = &entry.new_table {
+            table.visit(&mut |bytes| self.write_piece(bytes, 1))?;
+        }
         self.sink.write(&padding)
     }
 
@@ -334,10 +375,13 @@ impl<'a> Export<'a> {
     }
 
     fn write_data(&mut self, image: &Image<'_>) -> Result<()> {
-        image.map(std::convert::identity, |bytes| {
-            self.done += (bytes.len() / image.encoding.raw.size()) as u64;
-            self.observer.progress(self.done, self.total);
-            self.sink.write(&bytes)
-        })
+        let size = image.encoding.raw.size();
+        image.map(std::convert::identity, |bytes| self.write_piece(&bytes, size))
+    }
+
+    fn write_piece(&mut self, bytes: &[u8], element_size: usize) -> Result<()> {
+        self.done += (bytes.len() / element_size) as u64;
+        self.observer.progress(self.done, self.total);
+        self.sink.write(bytes)
     }
 }

@@ -10,7 +10,9 @@ use super::encoding::Encoding;
 use super::physical::Pixels;
 use super::scan::{Hdu, scan};
 use super::structure::Kind;
-use super::{CARD, Input, LAYOUT_VERSION, Observer, keywords, padding_size, to_latin1, trimmed};
+use super::{
+    CARD, Input, LAYOUT_VERSION, Observer, keywords, padding_size, table, to_latin1, trimmed,
+};
 use crate::block::Block;
 use crate::file::{File, Placement};
 use crate::ndarray::{Array, Form, Number};
@@ -150,7 +152,14 @@ impl Import {
             let unscaled = self.file.add_array(&pixels.unscaled()?, Placement::Block)?;
             self.file.tree_mut()?.insert(node, "unscaled", unscaled);
         }
-        if plain.is_none() && !hdu.data.is_empty() {
+        let is_table = matches!(kind, Kind::AsciiTable | Kind::BinaryTable) && !has_tree;
+        let table = is_table.then(|| table::add(&mut self.file, node, hdu));
+        match &table {
+            Some(Err(error)) if !error.kind().is_fault_of_input() => return Err(error.clone()),
+            Some(Err(error)) => note(&format!("{error}, so the table is carried as opaque bytes")),
+            _ => {}
+        }
+        if plain.is_none() && !hdu.data.is_empty() && table != Some(Ok(())) {
             let bytes = self.add_bytes(&hdu.data)?;
             self.file.tree_mut()?.insert(node, "opaque_bytes", bytes);
         }

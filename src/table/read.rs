@@ -3,7 +3,7 @@
 use super::{Column, Heading, Table, TimeFormat, header, unit};
 use crate::file::File;
 use crate::ndarray::{Array, Datatype};
-use crate::schema::ndarray::describes_array;
+use crate::schema::ndarray::{Source, describes_array, source};
 use crate::schema::{has_tag, invalid, items, located, optional, text};
 use crate::tree::{Kind, NodeId, Tree};
 use crate::{ErrorKind, Result};
@@ -118,12 +118,29 @@ impl Finder<'_> {
     }
 
     fn add_records(&mut self) -> Result<()> {
+        if let Some(columns) = self.columns_of_hdu()? {
+            self.columns = columns;
+            return Ok(());
+        }
         let records = self.file.array_at(self.table)?;
         if !matches!(records.form.datatype, Datatype::Record(_)) {
             return Err(self.no_table("the array does not hold records"));
         }
         let is_single = records.form.shape.is_empty();
         self.add_fields(Column::new("", if is_single { records.reshape(&[1])? } else { records }))
+    }
+
+    /// For all of a table in the FITS file around this one, whose header says more than records can.
+    fn columns_of_hdu(&self) -> Result<Option<Vec<Column>>> {
+        let is_whole = ["offset", "strides", "mask"]
+            .iter()
+            .all(|key| self.tree.get(self.table, key).is_none());
+        match source(self.tree, self.table) {
+            Some(Source::External(name)) if is_whole => {
+                self.file.container_of(name).map_or(Ok(None), |container| container.columns(name))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Adds the column, or each field of its records as one.

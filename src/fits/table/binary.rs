@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::fits::header::Header;
 use crate::fits::structure::Structure;
-use crate::fits::value::{Value, printable};
+use crate::fits::value::{Value, unusable};
 use crate::ndarray::Number;
-use crate::{Error, ErrorKind, Result};
+use crate::{ErrorKind, Result};
 
 /// The most fields that the keywords of a table can number.
 pub(in crate::fits) const MAX_FIELDS: usize = 999;
@@ -209,11 +209,4 @@ pub(super) fn label(value: Option<&Value>) -> Option<String> {
         other => Some(other.to_string()),
     }
     .filter(|text| !text.is_empty())
-}
-
-pub(super) fn unusable(keyword: &str, value: Option<&Value>, wanted: &str) -> Error {
-    ErrorKind::Schema.because(match value {
-        Some(value) => format!("{keyword} must be {wanted}, not {}", printable(&value.to_string())),
-        None => format!("{keyword} is missing"),
-    })
 }

@@ -106,6 +106,11 @@ impl Encoded {
         self.columns.iter().map(size_in_heap).fold(0, u64::saturating_add)
     }
 
+    /// The bytes of the rows and the heap.
+    pub fn size(&self) -> u64 {
+        self.row_size().saturating_mul(self.table.rows()).saturating_add(self.heap_size())
+    }
+
     /// The mandatory cards, with the comments that they had.
     fn first_cards(&self, header: &Header) -> Result<Vec<Card>> {
         let counts = [

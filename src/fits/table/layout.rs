@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::binary::{BinaryTable, Code, Field, field_count, label, rows_of, unusable};
+use super::binary::{BinaryTable, Code, Field, field_count, label, rows_of};
 use super::coding::{Coding, Conversion, Meaning};
 use super::decimal::Spelling;
 use crate::fits::header::Header;
 use crate::fits::structure::{Kind, Structure};
-use crate::fits::value::Value;
+use crate::fits::value::{Value, unusable};
 use crate::ndarray::{MAX_DIMENSIONS, element_count};
 use crate::table::{Heading, column_keys};
 use crate::{ErrorKind, Result};

@@ -3,9 +3,6 @@
 //! An imported table keeps its stored bytes. Most of its columns are views of them, and the others
 //! are computed as they are read. Only if the columns were edited is the table written anew.
 
-// Until the importer and the exporter use it.
-#![allow(dead_code, unused_imports)]
-
 pub(super) mod binary;
 mod cards;
 mod coding;
@@ -23,35 +20,27 @@ pub(super) use export::Encoded;
 use physical::Physical;
 pub(super) use physical::records;
 
-use super::header::Header;
-use super::structure::Structure;
+use super::scan::Hdu;
 use crate::Result;
 use crate::file::{File, Placement};
 use crate::ndarray::{Array, Datatype, Form, Number};
 use crate::schema::insert_scalar;
 use crate::schema::ndarray::is_array;
-use crate::storage::Source;
 use crate::table::Column;
-use crate::tree::{NodeId, Scalar};
+use crate::tree::{Kind, NodeId, Scalar};
 
 /// The bytes of values in a batch of rows, for a pass over all columns.
 const BATCH: u64 = 1 << 20;
 
-/// The lazy columns of the table whose stored bytes are `data`.
-pub(super) fn columns(header: &Header, structure: &Structure, data: Source) -> Result<Vec<Column>> {
-    Physical::new(header, structure, data, false)?.columns_apart()
+/// The lazy columns of a table.
+pub(super) fn columns(hdu: &Hdu) -> Result<Vec<Column>> {
+    Physical::new(hdu, false)?.columns_apart()
 }
 
-/// Gives `hdu`, an item of `fits/hdus`, the table whose stored bytes are `data`. If that is no
-/// valid table, nothing is added.
-pub(super) fn add(
-    file: &mut File,
-    hdu: NodeId,
-    header: &Header,
-    structure: &Structure,
-    data: Source,
-) -> Result<()> {
-    let physical = Physical::new(header, structure, data, true)?;
+/// Gives `item`, which is one of `fits/hdus`, the columns and the stored bytes of `hdu`. If that is
+/// no valid table, nothing is added.
+pub(super) fn add(file: &mut File, item: NodeId, hdu: &Hdu) -> Result<()> {
+    let (physical, size) = (Physical::new(hdu, true)?, hdu.data.len());
     // The units and descriptions stay in the header.
     let bare = |column: Column| Column {
         offsets: column.offsets,
@@ -60,8 +49,8 @@ pub(super) fn add(
     let columns = Vec::from_iter(physical.columns_apart()?.into_iter().map(bare));
     let crc = digest(&columns, &|first, count| physical.stored.release(&(first..first + count)))?;
 
-    let stored = Array::over(Form::packed(Number::Uint8, [structure.size]), physical.block.clone());
-    let stored = (structure.size > 0).then(|| file.add_array(&stored, Placement::Block));
+    let stored = Array::over(Form::packed(Number::Uint8, [size]), physical.block.clone());
+    let stored = (size > 0).then(|| file.add_array(&stored, Placement::Block));
     let mapping = file.tree_mut()?.add_mapping();
     for Column { heading, values, offsets } in physical.columns_together()? {
         let mut node = file.add_array(&values, Placement::Block)?;
@@ -75,17 +64,19 @@ pub(super) fn add(
         file.tree_mut()?.insert(mapping, &heading.name, node);
     }
     let (stored, tree) = (stored.transpose()?, file.tree_mut()?);
-    tree.insert(hdu, "data", mapping);
-    insert_scalar(tree, hdu, "data_crc32", Scalar::Int(crc.into()));
-    stored.inspect(|&stored| tree.insert(hdu, "opaque_bytes", stored));
+    tree.insert(item, "data", mapping);
+    insert_scalar(tree, item, "data_crc32", Scalar::Int(crc.into()));
+    stored.inspect(|&stored| tree.insert(item, "opaque_bytes", stored));
     Ok(())
 }
 
 /// Whether `node` must be a table rather than an image.
 pub(super) fn is_table(file: &File, node: NodeId) -> bool {
     let has_records = |array: Array| matches!(array.form.datatype, Datatype::Record(_));
-    file.tree().is_ok_and(|tree| !is_array(tree, node))
-        || file.array_at(node).is_ok_and(has_records)
+    file.tree().is_ok_and(|tree| match is_array(tree, node) {
+        true => file.array_at(node).is_ok_and(has_records),
+        false => tree.kind(node) == Kind::Mapping,
+    })
 }
 
 /// Whether `columns` are those that an import gave this `data_crc32`.

@@ -70,6 +70,8 @@ fn codings(number: Number, is_masked: bool) -> Vec<Coding> {
 impl Outgoing {
     /// `declared` is the coding that the header has for the column, which stays if it can.
     pub fn new(column: &Column, declared: Option<&Coding>) -> Result<Self> {
+        // Damage shows as an edit, and the output would hide it.
+        column.offsets.iter().chain([&column.values]).try_for_each(Array::expect_intact)?;
         let ragged = column.offsets.as_ref().map(|_| Ragged::of(column)).transpose()?;
         let values = column.rows(0, column.length()?)?;
         values.reader()?.check()?;

@@ -7,10 +7,9 @@ use super::computed::{Arrays, Computed, Joined, Offsets, Product, Rows};
 use super::layout::{Declared, Layout};
 use super::stored::{Findings, Stored};
 use crate::block::Block;
-use crate::fits::header::Header;
-use crate::fits::structure::Structure;
+use crate::fits::scan::Hdu;
 use crate::ndarray::{Array, ByteOrder, Datatype, Field, Form, Mask, Number, element_count};
-use crate::storage::{Bytes, Source};
+use crate::storage::Bytes;
 use crate::table::Column;
 use crate::{ErrorKind, Result};
 
@@ -41,14 +40,9 @@ fn field_of(block: &Arc<Block>, field: Form, rows: u64, row_size: usize, offset:
 
 impl Physical {
     /// With `minds_padding`, text is read once to see whether it needs converting.
-    pub fn new(
-        header: &Header,
-        structure: &Structure,
-        data: Source,
-        minds_padding: bool,
-    ) -> Result<Self> {
-        let block = Block::new(data.clone()).into();
-        let stored = Arc::new(Stored { layout: Layout::of(header, structure)?, data });
+    pub fn new(hdu: &Hdu, minds_padding: bool) -> Result<Self> {
+        let block = Block::new(hdu.data.clone()).into();
+        let stored = Stored::of(hdu)?;
         Ok(Self { findings: stored.survey(minds_padding)?, stored, block })
     }
 
@@ -128,12 +122,8 @@ fn is_verbatim(column: &Declared, found: &Findings) -> bool {
 }
 
 /// The physical values of a table as one array of records, which has no mask.
-pub(in crate::fits) fn records(
-    header: &Header,
-    structure: &Structure,
-    data: Source,
-) -> Result<Array> {
-    let stored = Arc::new(Stored { layout: Layout::of(header, structure)?, data });
+pub(in crate::fits) fn records(hdu: &Hdu) -> Result<Array> {
+    let stored = Stored::of(hdu)?;
     stored.checked_size()?;
     let Layout { table, columns } = &stored.layout;
     let (mut fields, mut computed) = (Vec::new(), Rows::new(&stored));

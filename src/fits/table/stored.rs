@@ -1,9 +1,11 @@
 //! The bytes of a table, and what only a pass over them can tell.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::coding::{Conversion, unpadded};
 use super::layout::{Declared, Layout};
+use crate::fits::scan::Hdu;
 use crate::fits::trimmed;
 use crate::fits::value::printable;
 use crate::ndarray::element_count;
@@ -41,6 +43,10 @@ impl Findings {
 }
 
 impl Stored {
+    pub fn of(hdu: &Hdu) -> Result<Arc<Self>> {
+        Ok(Self { layout: Layout::of(&hdu.header, &hdu.structure)?, data: hdu.data.clone() }.into())
+    }
+
     /// The rows of a batch.
     pub fn step(&self) -> u64 {
         (BATCH / self.layout.table.row_size.max(16)).max(1) as u64
