@@ -78,10 +78,12 @@ impl Block {
     }
 
     /// Makes the block [`Block::direct`] if the cache has room to hold it whole for as long as it
-    /// lives, and says whether it now is.
+    /// lives, and says whether it now is. A large block of a slow source stays where it is.
     pub(crate) fn pin_if_room(&self) -> Result<bool> {
         self.check()?;
-        let charge = || Charge::new(self.data_size()).ok_or(());
+        let stored = self.stored()?;
+        let is_cheap = !stored.is_slow() || stored.len() <= 1 << 20;
+        let charge = || is_cheap.then(|| Charge::new(self.data_size())).flatten().ok_or(());
         if self.direct().is_none() && self.reading()?.charge.get_or_make(charge).is_err() {
             return Ok(false);
         }

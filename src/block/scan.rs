@@ -21,10 +21,10 @@ impl Walk {
     pub fn over(shared: &Shared, most: usize) -> Result<Self> {
         let file = &shared.source;
         let mut walk = Self { found: Vec::new(), damage: None };
-        let mut next = first_block(file, shared.from.min(file.len()))?;
+        let first = first_block(file, shared.from.min(file.len()))?;
+        let mut next = first.map(|offset| Peek::at(file, offset)).transpose()?;
         let mut fetcher = HeaderFetcher { shared, has_asked_all: false };
-        while let Some(offset) = next {
-            let bytes = Peek::at(file, offset)?;
+        while let Some(bytes @ Peek { offset, .. }) = next {
             let header = match bytes.header() {
                 Ok(header) => header,
                 Err(error) => {
@@ -38,7 +38,8 @@ impl Walk {
                 break;
             }
             fetcher.fetch(offset, end, most - walk.found.len())?;
-            next = (!is_tail(file, end)?).then_some(end);
+            let bytes = Peek::at(file, end)?;
+            next = (!is_tail(file, &bytes)?).then_some(bytes);
         }
         Ok(walk)
     }
@@ -51,11 +52,18 @@ fn found(shared: &Shared, offset: u64, header: Header, bytes: &Peek) -> Found {
         true => (u64::MAX, 0),
         false => (header.used_size, (header.allocated_size - header.used_size).min(file.len())),
     };
-    // The sizes and the checksum; but an append clears a streamed block's checksum.
-    let skipped = if header.is_streamed() { 0 } else { Header::WRITTEN_LEN - size_of::<Witness>() };
-    let witness = *bytes.bytes[skipped..].first_chunk().expect("it lies within the header");
-    let stored =
-        file.watching(offset + skipped as u64, witness).slice(start..start.saturating_add(used));
+    // The checksum; or the sizes; or, as an append changes those of a streamed block, its flags.
+    let is_digest = header.has_checksum() && !header.is_streamed();
+    let skipped = if is_digest {
+        38
+    } else if header.is_streamed() {
+        0
+    } else {
+        22
+    };
+    let bytes = *bytes.bytes[skipped..].first_chunk().expect("it lies within the header");
+    let witness = Witness { offset: offset + skipped as u64, bytes, is_digest };
+    let stored = file.watched_slice(start..start.saturating_add(used), witness);
     let found = Found::new(header, stored);
     let is_direct = found.is_direct && !shared.limits.verifies;
     Found { padding, offset: Some(offset), is_direct, ..found }
@@ -63,6 +71,7 @@ fn found(shared: &Shared, offset: u64, header: Header, bytes: &Peek) -> Found {
 
 /// The bytes that would be a header at some offset.
 struct Peek {
+    offset: u64,
     bytes: [u8; Header::WRITTEN_LEN],
     /// How many the file has from there on.
     available: u64,
@@ -70,10 +79,9 @@ struct Peek {
 
 impl Peek {
     fn at(file: &Source, offset: u64) -> Result<Self> {
-        let (mut bytes, available) = ([0; _], file.len() - offset);
-        let bytes_mut: &mut [u8; Header::WRITTEN_LEN] = &mut bytes;
-        file.read_into(offset, &mut bytes_mut[..available.min(HEADER) as usize])?;
-        Ok(Self { bytes, available })
+        let (mut bytes, available) = ([0; Header::WRITTEN_LEN], file.len() - offset);
+        file.read_into(offset, &mut bytes[..available.min(HEADER) as usize])?;
+        Ok(Self { offset, bytes, available })
     }
 
     fn present(&self) -> &[u8] {
@@ -175,11 +183,11 @@ fn is_block(file: &Source, offset: u64) -> Result<bool> {
     Ok(end <= file.len() && goes_on(Peek::at(file, end)?))
 }
 
-/// Whether what stands from `offset` on may follow the last block: padding, then the index or nothing.
-fn is_tail(file: &Source, offset: u64) -> Result<bool> {
-    let mut next = Peek::at(file, offset)?;
-    if next.present().first().is_some_and(|&byte| is_padding(byte)) {
-        next = Peek::at(file, after_padding(file, offset)?.unwrap_or(file.len()))?;
+/// Whether `next` is what may follow the last block: padding, then the index or nothing.
+fn is_tail(file: &Source, next: &Peek) -> Result<bool> {
+    if !next.present().first().is_some_and(|&byte| is_padding(byte)) {
+        return Ok(agrees(next.present(), INDEX_HEADER));
     }
-    Ok(agrees(next.present(), INDEX_HEADER))
+    let filled = after_padding(file, next.offset)?.unwrap_or(file.len());
+    Ok(agrees(Peek::at(file, filled)?.present(), INDEX_HEADER))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bytemuck::{bytes_of_mut, pod_read_unaligned};
+use bytemuck::bytes_of_mut;
 
 use super::layout::Tile;
 use super::piecewise::{Piecewise, anticipate};
@@ -115,18 +115,22 @@ impl<'a> Reader<'a> {
         let (number, source) =
             (convert::source_number(self.datatype, T::NUMBER)?, self.block.direct()?);
         let position = self.layout.position(indices, source.len())?;
-        let read = || {
-            let bytes = &source.exposed()?[position..];
-            Some(with_element!(number, S => load::<S>(bytes, self.byteorder).cast()))
-        };
-        let (value, is_beyond) = source.guard(0, read).ok()??;
+        if number == T::NUMBER {
+            return Some((in_host_order(source.peek(position)?, self.byteorder), Fit::InRange));
+        }
+        let (value, is_beyond) = with_element!(number, S => in_host_order(peek::<S>(source, position)?, self.byteorder).cast());
         Some((value, Fit::new(is_beyond)))
     }
 }
 
+/// One copy serves the conversions to all types.
+#[inline(never)]
+fn peek<S: Element>(source: &Source, position: usize) -> Option<S> {
+    source.peek(position)
+}
+
 #[inline(always)]
-fn load<S: Element>(bytes: &[u8], byteorder: ByteOrder) -> S {
-    let mut value = pod_read_unaligned(&bytes[..size_of::<S>()]);
+fn in_host_order<S: Element>(mut value: S, byteorder: ByteOrder) -> S {
     if byteorder != ByteOrder::HOST {
         let parts = bytes_of_mut(&mut value).chunks_exact_mut(S::NUMBER.part_size());
         match S::NUMBER.part_size() {

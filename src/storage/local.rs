@@ -97,6 +97,13 @@ impl Mapped {
         }
     }
 
+    /// As [`Mapped::poll`], kept out of its caller's code.
+    #[cold]
+    #[inline(never)]
+    pub fn poll_apart(&self) {
+        self.poll();
+    }
+
     /// Asks the system whether the file was written.
     #[inline(never)]
     pub fn ask(&self) {

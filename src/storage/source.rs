@@ -27,11 +27,27 @@ pub struct Source {
     store: Arc<Store>,
     start: u64,
     len: u64,
-    /// Bytes of a mapped store that change whenever these do, and their offset.
-    witness: Option<(usize, Witness)>,
+    witness: Witness,
 }
 
-pub(crate) type Witness = [u8; 32];
+/// Bytes of a mapped file that are likely to change when a source's own do.
+#[derive(Clone, Copy)]
+pub(crate) struct Witness {
+    pub offset: u64,
+    pub bytes: [u8; 16],
+    /// Whether they are a checksum, so that no other data would stand behind them.
+    pub is_digest: bool,
+}
+
+impl Witness {
+    const NONE: Self = Self { offset: u64::MAX, bytes: [0; 16], is_digest: false };
+
+    #[inline(always)]
+    fn stands_in(&self, mapped: &Mapped) -> bool {
+        let rest = mapped.mapping.bytes().get(self.offset as usize..);
+        rest.and_then(<[u8]>::first_chunk).is_none_or(|now| *now == self.bytes)
+    }
+}
 
 pub(super) struct Store {
     pub medium: Medium,
@@ -80,7 +96,7 @@ impl From<Store> for Source {
             Medium::Fetched(fetched) => fetched.reader.size(),
             _ => store.bytes().map_or(0, <[u8]>::len) as u64,
         };
-        Self { store: store.into(), start: 0, len, witness: None }
+        Self { store: store.into(), start: 0, len, witness: Witness::NONE }
     }
 }
 
@@ -128,13 +144,14 @@ impl Source {
     pub fn slice(&self, range: Range<u64>) -> Self {
         let end = range.end.min(self.len);
         let start = range.start.min(end);
-        Self { start: self.start + start, len: end - start, ..self.clone() }
+        Self { store: self.store.clone(), start: self.start + start, len: end - start, ..*self }
     }
 
-    /// Has reads fail once `witness` no longer stands at `offset`. A block's header shows a
-    /// rewrite at once, while the system is asked only now and then.
-    pub(crate) fn watching(&self, offset: u64, witness: Witness) -> Self {
-        Self { witness: Some(((self.start + offset) as usize, witness)), ..self.clone() }
+    /// As [`Source::slice`], whose reads fail once `witness` no longer stands. A block's header
+    /// shows a rewrite at once, while the system is asked only now and then.
+    pub(crate) fn watched_slice(&self, range: Range<u64>, witness: Witness) -> Self {
+        let witness = Witness { offset: self.start + witness.offset, ..witness };
+        Self { witness, ..self.slice(range) }
     }
 
     /// Whether the bytes have an address, so that [`Source::with_bytes`] copies nothing.
@@ -216,13 +233,36 @@ impl Source {
         if size >= WORTH_ASKING {
             mapped.ask();
         }
-        let stands = |(offset, witness): &(usize, Witness)| {
-            mapped.mapping.bytes().get(*offset..).and_then(<[u8]>::first_chunk) == Some(witness)
-        };
-        let is_same = self.witness.as_ref().is_none_or(stands) & mapped.has_its_tail();
-        // A fault in the lines above must be seen below.
+        if self.is_unchanged(mapped) { Ok(()) } else { Err(mapped.failure()) }
+    }
+
+    #[inline(always)]
+    fn is_unchanged(&self, mapped: &Mapped) -> bool {
+        let is_same = self.witness.stands_in(mapped) && mapped.has_its_tail();
+        // A fault in the line above must be seen below.
         std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-        if is_same && !mapped.is_spoilt() { Ok(()) } else { Err(mapped.failure()) }
+        is_same && !mapped.is_spoilt()
+    }
+
+    /// The `T` at `offset`, if it has an address and nothing is wrong. Even the clock would cost
+    /// as much as the read, so behind a checksum it is looked at only once in 256 calls.
+    #[inline(always)]
+    pub(crate) fn peek<T: bytemuck::Pod>(&self, offset: usize) -> Option<T> {
+        let start = self.start as usize + offset;
+        let load = |bytes: &[u8]| {
+            bytes.get(start..start.wrapping_add(size_of::<T>())).map(bytemuck::pod_read_unaligned)
+        };
+        match &self.store.medium {
+            _ if self.store.is_revoked.load(Relaxed) => None,
+            Medium::Mapped(mapped) => sys::guarded_and_counted(&[&mapped.mapping], |count| {
+                if count == 0 || !self.witness.is_digest {
+                    mapped.poll_apart();
+                }
+                load(mapped.mapping.bytes()).filter(|_| self.is_unchanged(mapped))
+            }),
+            Medium::Memory(bytes) => load(bytes),
+            Medium::Fetched(_) => None,
+        }
     }
 
     /// Fails if a read would: the bytes have been taken back, or their file was written in place.

@@ -6,6 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 use std::sync::{Arc, OnceLock};
 use std::{mem, ptr};
 
@@ -23,8 +24,15 @@ pub(super) struct Guards(*const Frame<'static>);
 // SAFETY: frames never change, and a thread that shares them ends within the call that made them.
 unsafe impl Sync for Guards {}
 
+/// What a thread keeps in one place, since each of its variables takes a call to find.
+struct Current {
+    guards: Cell<Guards>,
+    count: Cell<u8>,
+}
+
 thread_local! {
-    static CURRENT: Cell<Guards> = const { Cell::new(Guards(ptr::null())) };
+    static CURRENT: Current =
+        const { Current { guards: Cell::new(Guards(ptr::null())), count: Cell::new(0) } };
     /// Keeps the handler from being the first to touch `LOOSE`, which has a destructor.
     static HAS_LOOSE: Cell<bool> = const { Cell::new(false) };
     static LOOSE: RefCell<Loose> = const { RefCell::new([None, None]) };
@@ -45,27 +53,32 @@ static PREVIOUS: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
 /// Runs `work`, which may read `mappings`. Ask each afterwards whether it has faulted.
 #[inline(always)]
 pub fn guarded<T>(mappings: &[&Mapping], work: impl FnOnce() -> T) -> T {
-    struct Leave(*const Cell<Guards>, Guards);
-    impl Drop for Leave {
+    guarded_and_counted(mappings, |_| work())
+}
+
+/// As [`guarded`]; `work` gets a number that goes round with this thread's calls.
+#[inline(always)]
+pub fn guarded_and_counted<T>(mappings: &[&Mapping], work: impl FnOnce(u8) -> T) -> T {
+    struct Leave<'a>(&'a Current, Guards);
+    impl Drop for Leave<'_> {
         #[inline(always)]
         fn drop(&mut self) {
-            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-            // SAFETY: the cell is this thread's, and has no destructor.
-            unsafe { (*self.0).set(self.1) }
+            compiler_fence(SeqCst);
+            self.0.guards.set(self.1);
         }
     }
-    let (current, outer) = CURRENT.with(|current| (ptr::from_ref(current), current.get()));
-    let frame = Frame { mappings, outer };
-    let _leave = Leave(current, outer);
-    // SAFETY: as above. `_leave` unlinks the frame before it is dropped.
-    unsafe { (*current).set(Guards(ptr::from_ref(&frame).cast())) };
-    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-    work()
+    // SAFETY: the variable has no destructor, so it lasts as long as this thread.
+    let current = unsafe { &*CURRENT.with(ptr::from_ref) };
+    let frame = Frame { mappings, outer: current.guards.get() };
+    let _leave = Leave(current, frame.outer);
+    current.guards.set(Guards(ptr::from_ref(&frame).cast()));
+    compiler_fence(SeqCst);
+    work(current.count.replace(current.count.get().wrapping_add(1)))
 }
 
 impl Guards {
     pub fn of_this_thread() -> Self {
-        CURRENT.get()
+        CURRENT.with(|current| current.guards.get())
     }
 
     /// Puts a new thread inside these guards.
@@ -73,7 +86,7 @@ impl Guards {
     /// # Safety
     /// The thread ends before the thread that they came from leaves any of them.
     pub unsafe fn inherit(&self) {
-        CURRENT.set(*self);
+        CURRENT.with(|current| current.guards.set(*self));
     }
 }
 
@@ -104,7 +117,7 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     // them. `previous` holds a handler of the kind that its flags say.
     unsafe {
         let is_fault = (libc::BUS_ADRERR..=libc::BUS_OBJERR).contains(&(*info).si_code);
-        let mut guards = CURRENT.get();
+        let mut guards = Guards::of_this_thread();
         while is_fault && let Some(frame) = guards.0.as_ref() {
             if frame.mappings.iter().any(|mapping| mapping.mend((*info).si_addr(), *page)) {
                 return;

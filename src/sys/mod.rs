@@ -20,7 +20,7 @@ pub use cache::{can_see_cache, will_need};
 pub(crate) use clock::tick;
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};
 pub use direct::{DirectFile, SECTOR};
-pub(crate) use faults::{guard_until_told, guarded};
+pub(crate) use faults::{guard_until_told, guarded, guarded_and_counted};
 pub use files::check_closing;
 pub(crate) use files::{ByteLock, allocate, copy_range, is_mount_point};
 pub(crate) use fork::{Lazy, Turn, without_fork};

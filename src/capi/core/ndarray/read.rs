@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::private::{Private, Reserved};
 use crate::block::Block;
-use crate::capi::core::datatype::number_of;
+use crate::capi::core::datatype::{number_of, scalar_type_of};
 use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::Malloced;
@@ -286,7 +286,27 @@ unsafe fn element_at_hand<T: Element>(
     let ndarray = ndarray.filter(|ndarray| {
         ndarray.datatype.ndim == 0 && !ndarray.shape.is_null() && !at.is_null()
     })?;
-    let number = number_of(ndarray.datatype.r#type)?;
+    let is_plain =
+        ndarray.datatype.r#type == scalar_type_of(T::NUMBER) && ndarray.strides.is_null();
+    // SAFETY: the caller's promises are the ones needed.
+    unsafe {
+        if is_plain { element_of(ndarray, T::NUMBER, at) } else { other_element(ndarray, at) }
+    }
+}
+
+/// Apart, so that the case above needs few registers.
+#[inline(never)]
+unsafe fn other_element<T: Element>(ndarray: &asdf_ndarray_t, at: *const u64) -> Option<(T, Fit)> {
+    // SAFETY: the caller's promises are the ones needed.
+    unsafe { element_of(ndarray, number_of(ndarray.datatype.r#type)?, at) }
+}
+
+#[inline(always)]
+unsafe fn element_of<T: Element>(
+    ndarray: &asdf_ndarray_t,
+    number: Number,
+    at: *const u64,
+) -> Option<(T, Fit)> {
     // SAFETY: the caller vouches for the word, and for `ndim` values behind each pointer.
     let (private, layout, at) = unsafe {
         let Reserved::Owner(private) = ndarray.reserved() else { return None };
