@@ -9,6 +9,8 @@ use crate::{Error, ErrorKind, Result};
 const WORK_PER_NODE: usize = 24;
 /// What a copy takes for each node while it is made.
 const WORK_PER_COPY: usize = 96;
+/// The same for the comments at one spot, but for their text.
+const WORK_PER_NOTE: usize = 256;
 
 #[cold]
 pub(crate) fn no_room<E>(_: E) -> Error {
@@ -54,14 +56,26 @@ impl Tree {
     /// Makes room for a copy of `node`, which is in `from` or else in this tree.
     pub(crate) fn reserve_copy(&mut self, from: Option<&Tree>, node: NodeId) -> Result<()> {
         let (source, mut count, mut bytes) = (from.unwrap_or(self), 0, 0);
-        source.visit(node, |_, node, first| {
+        let (mut notes, mut note_bytes) = (0, 0);
+        source.visit(node, |container, node, first| {
             count += 1;
-            bytes += source.text(node).filter(|_| first && from.is_some()).map_or(0, str::len);
+            // A copy within a tree shares its texts.
+            if first && from.is_some() {
+                let texts = [source.text(node), source.anchor(node)];
+                bytes += texts.into_iter().flatten().map(|text| text.len() + 1).sum::<usize>();
+            }
+            for spot in [(container, node), (node, NodeId::NONE)] {
+                if let Some(note) = source.comments.get(&spot) {
+                    notes += 1;
+                    note_bytes += WORK_PER_NOTE + note.above.len() + note.beside.len();
+                }
+            }
         });
+        self.comments.try_reserve(notes).map_err(no_room)?;
         self.items.reserve(count)?;
         self.entries.reserve(count / 2)?;
         self.reserve(count, bytes)?;
-        probe(count * WORK_PER_COPY)
+        probe(count * WORK_PER_COPY + note_bytes)
     }
 
     /// Checks that there is room to walk and search the tree, which are calls that cannot fail.
