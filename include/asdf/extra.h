@@ -55,6 +55,22 @@ typedef enum {
     ASDFX_COLUMN_MAJOR = 1,
 } asdfx_order_t;
 
+/// What an axis measures.
+typedef enum {
+    /// None of the others, as a pixel axis.
+    ASDFX_WCS_OTHER = 0,
+    /// A celestial longitude, such as right ascension.
+    ASDFX_WCS_LONGITUDE = 1,
+    /// A celestial latitude.
+    ASDFX_WCS_LATITUDE = 2,
+    /// A wavelength, frequency, energy or velocity.
+    ASDFX_WCS_SPECTRAL = 3,
+    /// A time.
+    ASDFX_WCS_TIME = 4,
+    /// A Stokes parameter.
+    ASDFX_WCS_STOKES = 5,
+} asdfx_wcs_kind_t;
+
 /// An image cube of an open file. Any number of threads may read it at once.
 typedef struct asdfx_cube_t asdfx_cube_t;
 
@@ -63,6 +79,9 @@ typedef struct asdfx_stream_t asdfx_stream_t;
 
 /// A table of an open file. Any number of threads may read it at once.
 typedef struct asdfx_table_t asdfx_table_t;
+
+/// A world coordinate system. Any number of threads may use it at once.
+typedef struct asdfx_wcs_t asdfx_wcs_t;
 
 /// A file that is being written. Any number of threads may give it bytes at once.
 typedef struct asdfx_writer_t asdfx_writer_t;
@@ -216,6 +235,50 @@ typedef struct {
     /// The distance between them; negative to go backwards, never 0.
     int64_t step;
 } asdfx_slice_t;
+
+/// One axis of a frame. A text is empty, not NULL, where nothing is known.
+typedef struct {
+    /// Such as "lon".
+    const char *name;
+    /// Such as "deg".
+    const char *unit;
+    /// An IVOA content descriptor such as "pos.eq.ra", or a text that starts with "custom:".
+    const char *physical_type;
+    /// astropy's name for a celestial frame, such as "icrs", or for a time scale.
+    const char *system;
+    /// The equinox of a celestial frame, or the time that a time axis counts from.
+    const char *epoch;
+    /// What it measures.
+    asdfx_wcs_kind_t kind;
+} asdfx_wcs_axis_t;
+
+/// A named set of axes.
+typedef struct {
+    /// Such as "detector".
+    const char *name;
+    /// The number of axes.
+    uint32_t naxes;
+    /// The axes, in the order of the coordinates.
+    const asdfx_wcs_axis_t *axes;
+} asdfx_wcs_frame_t;
+
+/// What a WCS converts between.
+typedef struct {
+    /// The frame of pixel coordinates. They count from 0, x first, and are whole at a pixel's centre.
+    const asdfx_wcs_frame_t *pixel;
+    /// The frame of world coordinates.
+    const asdfx_wcs_frame_t *world;
+    /// The number of frames.
+    uint32_t nframes;
+    /// All frames, in order.
+    const asdfx_wcs_frame_t *frames;
+    /// The lowest and the highest coordinate of each pixel axis in turn; NULL if there is no box.
+    const double *bounding_box;
+    /// The length of each pixel axis; NULL if they are not stored.
+    const uint64_t *pixel_shape;
+    /// For each world axis, a bit for each pixel axis that it depends on, the first lowest.
+    const uint64_t *dependence;
+} asdfx_wcs_info_t;
 
 /// Makes the tree of `file` that which `flat` lists, as `asdfx_unflatten` does, but out of the
 /// nodes that `origins` names, one for each item. These keep their spelling, anchors, comments and
@@ -893,6 +956,93 @@ asdf_ndarray_err_t asdfx_ndarray_read_tile_column_major(asdf_ndarray_t *ndarray,
                                                         const uint64_t *shape,
                                                         asdf_scalar_datatype_t dst_t,
                                                         void **dst);
+
+/// Compiles the gwcs at `path`, or the file's only one if `path` is NULL. Close it with
+/// `asdfx_wcs_close`, before or after the file.
+///
+/// Gives NULL if the WCS is malformed or uses a transform that is not supported; `asdf_error(file)`
+/// then names it.
+ASDF_EXPORT asdfx_wcs_t *asdfx_wcs_open(asdf_file_t *file, const char *path);
+
+/// Gives a WCS of its own, whose pixel frame is the one named `from` and whose world frame is `to`.
+/// They may be in either order. Gives NULL if there is no such frame or no way between them.
+ASDF_EXPORT
+asdfx_wcs_t *asdfx_wcs_between(const asdfx_wcs_t *wcs,
+                               const char *from,
+                               const char *to);
+
+/// Frees a WCS. NULL is allowed.
+ASDF_EXPORT void asdfx_wcs_close(asdfx_wcs_t *wcs);
+
+/// Describes the WCS. The result belongs to it.
+ASDF_EXPORT const asdfx_wcs_info_t *asdfx_wcs_info(const asdfx_wcs_t *wcs);
+
+/// Converts one point. Gives 0, or -1 with the cause in `asdfx_last_error`.
+///
+/// With `with_bounding_box`, a pixel outside the WCS's box gives NaN. A point that has no world
+/// coordinates is NaN too, and is no error.
+///
+/// Requires:
+/// `pixel` and `world` have a value for each axis of their frames. They may be the same memory.
+ASDF_EXPORT
+int asdfx_wcs_pixel_to_world(const asdfx_wcs_t *wcs,
+                             const double *pixel,
+                             double *world,
+                             bool with_bounding_box);
+
+/// The inverse of `asdfx_wcs_pixel_to_world`: the stored one, else the analytic one, else a
+/// numerical one for two celestial axes. It fails if there is none of them.
+///
+/// With `with_bounding_box`, a pixel coordinate outside the box is NaN.
+///
+/// Requires:
+/// As for `asdfx_wcs_pixel_to_world`.
+ASDF_EXPORT
+int asdfx_wcs_world_to_pixel(const asdfx_wcs_t *wcs,
+                             const double *world,
+                             double *pixel,
+                             bool with_bounding_box);
+
+/// As `asdfx_wcs_pixel_to_world` for `count` points, with vector instructions and threads.
+///
+/// Requires:
+/// `pixel` and `world` have a column of `count` values for each axis of their frames. A column of
+/// the result may be one of the input.
+ASDF_EXPORT
+int asdfx_wcs_pixels_to_world(const asdfx_wcs_t *wcs,
+                              size_t count,
+                              const double *const *pixel,
+                              double *const *world,
+                              bool with_bounding_box);
+
+/// As `asdfx_wcs_world_to_pixel` for `count` points.
+///
+/// Requires:
+/// As for `asdfx_wcs_pixels_to_world`.
+ASDF_EXPORT
+int asdfx_wcs_world_to_pixels(const asdfx_wcs_t *wcs,
+                              size_t count,
+                              const double *const *world,
+                              double *const *pixel,
+                              bool with_bounding_box);
+
+/// Gives a positive integer that stands for the WCS until `asdfx_handle_close`, and may outlive it.
+/// The result is 0, or -1 with the cause in `asdfx_last_error`.
+ASDF_EXPORT int asdfx_wcs_handle_open(const asdfx_wcs_t *wcs, uint64_t *handle);
+
+/// Converts one point with the WCS of a handle, from world to pixel if `to_pixel`. Gives 0, or -1 if
+/// the handle is not that of a WCS, the counts are not those of its axes, or it has no inverse.
+///
+/// Requires:
+/// `input` and `output` have `ninput` and `noutput` values.
+ASDF_EXPORT
+int asdfx_wcs_handle_convert(uint64_t handle,
+                             bool to_pixel,
+                             const double *input,
+                             size_t ninput,
+                             double *output,
+                             size_t noutput,
+                             bool with_bounding_box);
 
 // END GENERATED
 

@@ -11,11 +11,13 @@ from ._library import Error, ffi, lib
 from ._tagged import TaggedDict, TaggedList, TaggedStr
 from ._write import write
 from .cube import Cube
+from .wcs import WCS
 from .table import Column, RaggedColumn, Table
 
 __version__: str = ffi.string(lib.libasdf_version.version).decode()
 
 __all__ = [
+    "WCS",
     "Array",
     "Column",
     "Cube",

@@ -11,6 +11,7 @@ from ._survey import drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
 from ._write import save
 from .cube import Cube
+from .wcs import WCS
 from .table import Table
 
 
@@ -140,6 +141,10 @@ class File(MutableMapping[Any, Any]):
     def cube(self, path: str = "data") -> Cube:
         """The array at `path` as an image cube, which uses the data from `asdf cube build`."""
         return Cube(self._open_source(), path)
+
+    def wcs(self, path: str | None = None) -> WCS:
+        """The gwcs at `path`, or the file's only one, as it was stored when the file was opened."""
+        return WCS(self._open_source(), path)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.tree)

@@ -998,9 +998,18 @@ typedef enum {
     ASDFX_ROW_MAJOR = 0,
     ASDFX_COLUMN_MAJOR = 1,
 } asdfx_order_t;
+typedef enum {
+    ASDFX_WCS_OTHER = 0,
+    ASDFX_WCS_LONGITUDE = 1,
+    ASDFX_WCS_LATITUDE = 2,
+    ASDFX_WCS_SPECTRAL = 3,
+    ASDFX_WCS_TIME = 4,
+    ASDFX_WCS_STOKES = 5,
+} asdfx_wcs_kind_t;
 typedef struct asdfx_cube_t asdfx_cube_t;
 typedef struct asdfx_stream_t asdfx_stream_t;
 typedef struct asdfx_table_t asdfx_table_t;
+typedef struct asdfx_wcs_t asdfx_wcs_t;
 typedef struct asdfx_writer_t asdfx_writer_t;
 typedef struct {
     asdfx_kind_t kind;
@@ -1075,6 +1084,28 @@ typedef struct {
     uint64_t count;
     int64_t step;
 } asdfx_slice_t;
+typedef struct {
+    const char *name;
+    const char *unit;
+    const char *physical_type;
+    const char *system;
+    const char *epoch;
+    asdfx_wcs_kind_t kind;
+} asdfx_wcs_axis_t;
+typedef struct {
+    const char *name;
+    uint32_t naxes;
+    const asdfx_wcs_axis_t *axes;
+} asdfx_wcs_frame_t;
+typedef struct {
+    const asdfx_wcs_frame_t *pixel;
+    const asdfx_wcs_frame_t *world;
+    uint32_t nframes;
+    const asdfx_wcs_frame_t *frames;
+    const double *bounding_box;
+    const uint64_t *pixel_shape;
+    const uint64_t *dependence;
+} asdfx_wcs_info_t;
 asdf_value_err_t asdfx_assign(asdf_file_t *file,
                               const asdfx_flat_t *flat,
                               const asdf_ndarray_t *const *arrays,
@@ -1334,3 +1365,35 @@ asdf_ndarray_err_t asdfx_ndarray_read_tile_column_major(asdf_ndarray_t *ndarray,
                                                         const uint64_t *shape,
                                                         asdf_scalar_datatype_t dst_t,
                                                         void **dst);
+asdfx_wcs_t *asdfx_wcs_open(asdf_file_t *file, const char *path);
+asdfx_wcs_t *asdfx_wcs_between(const asdfx_wcs_t *wcs,
+                               const char *from,
+                               const char *to);
+void asdfx_wcs_close(asdfx_wcs_t *wcs);
+const asdfx_wcs_info_t *asdfx_wcs_info(const asdfx_wcs_t *wcs);
+int asdfx_wcs_pixel_to_world(const asdfx_wcs_t *wcs,
+                             const double *pixel,
+                             double *world,
+                             bool with_bounding_box);
+int asdfx_wcs_world_to_pixel(const asdfx_wcs_t *wcs,
+                             const double *world,
+                             double *pixel,
+                             bool with_bounding_box);
+int asdfx_wcs_pixels_to_world(const asdfx_wcs_t *wcs,
+                              size_t count,
+                              const double *const *pixel,
+                              double *const *world,
+                              bool with_bounding_box);
+int asdfx_wcs_world_to_pixels(const asdfx_wcs_t *wcs,
+                              size_t count,
+                              const double *const *world,
+                              double *const *pixel,
+                              bool with_bounding_box);
+int asdfx_wcs_handle_open(const asdfx_wcs_t *wcs, uint64_t *handle);
+int asdfx_wcs_handle_convert(uint64_t handle,
+                             bool to_pixel,
+                             const double *input,
+                             size_t ninput,
+                             double *output,
+                             size_t noutput,
+                             bool with_bounding_box);

@@ -20,6 +20,7 @@ mod streams;
 mod summary;
 mod target;
 mod verify;
+mod wcs;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -56,6 +57,7 @@ enum Command {
     Dd(dd::Args),
     Events(events::Args),
     Cube(cube::Args),
+    Wcs(wcs::Args),
     FromFits(fits::FromArgs),
     ToFits(fits::ToArgs),
     #[command(hide = true)]
@@ -76,6 +78,7 @@ impl Command {
             Self::Dd(args) => args.run(),
             Self::Events(args) => args.run(),
             Self::Cube(args) => args.run(),
+            Self::Wcs(args) => args.run(),
             Self::FromFits(args) => args.run(),
             Self::ToFits(args) => args.run(),
             Self::Generate(args) => args.run(),

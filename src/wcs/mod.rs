@@ -109,6 +109,11 @@ impl Wcs {
         &self.frames
     }
 
+    /// The places of the pixel frame and the world frame among them.
+    pub fn ends(&self) -> [usize; 2] {
+        self.ends
+    }
+
     /// The frame that [`Wcs::forward`] starts from.
     pub fn pixel_frame(&self) -> &Frame {
         &self.frames[self.ends[0]]

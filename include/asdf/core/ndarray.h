@@ -120,6 +120,9 @@ ASDF_EXPORT asdf_value_err_t asdf_value_as_ndarray(asdf_value_t *value, asdf_nda
 /// A buffer from `asdf_ndarray_data_alloc` moves to the file, which keeps it until `asdf_close`.
 /// It may be filled until the write, unless the array is stored inline. An array that was read
 /// from a file shares its block and brings its mask.
+///
+/// Once an array has been replaced, a later set may move its buffer from memory to a temporary
+/// file. The address and the contents stay, but no thread may fill it during that call.
 ASDF_EXPORT
 asdf_value_err_t asdf_set_ndarray(asdf_file_t *file,
                                   const char *path,

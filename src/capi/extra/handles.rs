@@ -1,5 +1,5 @@
-//! Arrays known by an integer, for callers that cannot hold a pointer. A read takes no lock and
-//! writes to no memory that threads share, yet a closed or made-up handle is only an error.
+//! Arrays and WCS known by an integer, for callers that cannot hold a pointer. A use takes no lock
+//! and writes to no memory that threads share, yet a closed or made-up handle is only an error.
 
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -12,13 +12,20 @@ use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref, null_argument, slice};
 use crate::capi::types::*;
 use crate::ndarray::{Array, Fit};
+use crate::wcs::Wcs;
 use crate::{ErrorKind, Result};
 
 /// A handle's low bits are its slot, and the others tell the slot's uses apart.
 const SLOT_BITS: usize = 28;
 const SLOT_MASK: u64 = (1 << SLOT_BITS) - 1;
 
-type Slot = ArcSwapOption<(u64, Array)>;
+/// What a handle stands for.
+pub enum Held {
+    Array(Array),
+    Wcs(Wcs),
+}
+
+type Slot = ArcSwapOption<(u64, Held)>;
 
 /// Shelf `n` has the slots from `2^n` up to `2^(n+1)`, so that no slot ever moves.
 static SHELVES: [OnceLock<Box<[Slot]>>; SLOT_BITS] = [const { OnceLock::new() }; SLOT_BITS];
@@ -37,7 +44,15 @@ fn slot(handle: u64) -> Option<&'static Slot> {
     SHELVES[shelf].get()?.get(number - (1 << shelf))
 }
 
-fn open(array: Array) -> Result<u64> {
+/// Lends `work` what `handle` stands for, if it is open.
+#[inline]
+pub fn with_held<T>(handle: u64, work: impl FnOnce(Option<&Held>) -> T) -> T {
+    let entry = slot(handle).map(Slot::load);
+    let entry = entry.as_ref().and_then(|entry| entry.as_deref());
+    work(entry.filter(|entry| entry.0 == handle).map(|entry| &entry.1))
+}
+
+pub fn open(held: Held) -> Result<u64> {
     let (used, closed) = &mut *supply();
     let before = match closed.pop() {
         Some(closed) => closed,
@@ -50,7 +65,7 @@ fn open(array: Array) -> Result<u64> {
         None => return Err(ErrorKind::OverLimit.because("too many handles are open")),
     };
     let handle = before + (1 << SLOT_BITS);
-    slot(handle).inspect(|slot| slot.store(Some(Arc::new((handle, array)))));
+    slot(handle).inspect(|slot| slot.store(Some(Arc::new((handle, held)))));
     Ok(handle)
 }
 
@@ -65,7 +80,7 @@ pub unsafe extern "C" fn asdfx_handle_open(
     unsafe {
         with_array(ndarray, |array, _| {
             let (handle, block) = (handle.ok_or_else(|| null_argument("handle"))?, array.block?);
-            handle.write(open(Array::over(array.form, block.owned()?))?);
+            handle.write(open(Held::Array(Array::over(array.form, block.owned()?)))?);
             Ok(Fit::InRange)
         })
     }
@@ -97,17 +112,14 @@ pub unsafe extern "C" fn asdfx_handle_read_tile(
     size: usize,
 ) -> asdf_ndarray_err_t {
     // SAFETY: C vouches for its lists and its room.
-    let read = || unsafe {
-        let entry = slot(handle).map(Slot::load);
-        let array = match entry.as_ref().and_then(|entry| entry.as_deref()) {
-            Some((own, array)) if *own == handle && array.form.shape.len() == ndim as usize => {
-                array
-            }
+    let read = |held: Option<&Held>| unsafe {
+        let array = match held {
+            Some(Held::Array(array)) if array.form.shape.len() == ndim as usize => array,
             _ => return Err(invalid("the handle is not that of an array with this many axes")),
         };
         let lists = slice(origin, ndim as usize).zip(slice(shape, ndim as usize));
         let (origin, shape) = lists.ok_or_else(|| null_argument("origin or shape"))?;
         array.reader()?.tile(origin, shape, target(None, dst_t)?)?.fill(room(dst, size)?)
     };
-    guard(|| status_of(&read()))
+    guard(|| status_of(&with_held(handle, read)))
 }

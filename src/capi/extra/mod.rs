@@ -21,6 +21,7 @@ mod table;
 mod tree;
 mod unflatten;
 mod views;
+mod wcs;
 
 pub(crate) use flat::asdfx_kind_t;
 pub(crate) use views::asdfx_order_t;

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::Sheet;
+pub use read::{Row, Sheet};
 pub use write::Writer;
 
 /// A spreadsheet takes a cell that starts with one of these for a formula.

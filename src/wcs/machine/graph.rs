@@ -128,6 +128,12 @@ impl Graph {
         angles
     }
 
+    /// Whether these angles came from a vector.
+    pub fn has_vector(&self, longitude: &Value, latitude: &Value) -> bool {
+        let key = longitude.nearly_register().zip(latitude.nearly_register());
+        key.is_some_and(|key| self.vectors.contains_key(&<[u32; 2]>::from(key)))
+    }
+
     /// A vector towards a longitude and a latitude, of length 1 if `is_unit`. Angles that came from
     /// a vector give it back, so that the sphere is entered and left only once.
     pub fn vector(&mut self, longitude: &Value, latitude: &Value, is_unit: bool) -> [Value; 3] {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::kernels::{self, Instruction};
+use super::kernels::{self, Instruction, Operation};
 use crate::{ErrorKind, Result, parallel};
 
 /// Points to a register: enough to hide the choosing of instructions, and few enough for the
@@ -121,6 +121,11 @@ impl Program {
     #[inline]
     pub(super) fn output<'a, T>(&self, registers: &'a [T], axis: usize) -> &'a T {
         &registers[self.outputs[axis] as usize]
+    }
+
+    /// Whether it searches for its results.
+    pub fn is_numerical(&self) -> bool {
+        self.instructions.iter().any(|own| matches!(own.operation, Operation::Solve(..)))
     }
 
     /// For each output, a bit for each input that goes into it.

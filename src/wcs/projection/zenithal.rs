@@ -1,10 +1,11 @@
 //! Projections onto a plane at the native pole. `zeta` is the distance from that pole.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::Arc;
 
 use super::{NOWHERE, SLACK, angles, asin, formulas, root, unit_vector};
 use crate::wcs::Transform;
-use crate::wcs::machine::Value;
+use crate::wcs::machine::{Function, Operation, Value};
 use crate::wcs::transforms::Map;
 
 /// Nearly every image has this projection. It needs no angle at all: a point of the plane is a
@@ -14,7 +15,16 @@ pub fn gnomonic() -> Transform {
     let to_sky = Map::new(2, 2, |graph, point| {
         graph.angles(&[point[1].times(-1.0), point[0].clone(), Value::constant(RADIUS)], 0.0)
     });
-    let to_plane = Map::new(2, 2, |graph, angles| {
+    // Angles that no vector gave are taken with wcslib's roundings, as in astropy.
+    let of_angles: Function = Arc::new(|at, out| {
+        let [(sin, cos), (height, width)] = [at[0], at[1]].map(|x| (x * PI / 180.0).sin_cos());
+        let radius = if height > 0.0 { RADIUS * width / height } else { f64::NAN };
+        out.copy_from_slice(&[radius * sin, -radius * cos]);
+    });
+    let to_plane = Map::new(2, 2, move |graph, angles| {
+        if !graph.has_vector(&angles[0], &angles[1]) {
+            return graph.apply(Operation::Pointwise(2, of_angles.clone()), angles);
+        }
         let [l, m, n] = graph.vector(&angles[0], &angles[1], false);
         let behind = graph.outside(&n, [f64::MIN_POSITIVE, f64::INFINITY]);
         let n = graph.add(&n, &behind);

@@ -137,17 +137,7 @@ impl Reader<'_> {
                 Transform::affine(vec![vec![cos, -sin], vec![sin, cos]], vec![0.0; 2], false)
                     .keeping_units()
             }
-            "rotate3d" => {
-                let [phi, theta, psi] =
-                    ["phi", "theta", "psi"].map(|key| self.number(node, key, degree()));
-                match self.word(node, "direction", "native2celestial")? {
-                    "native2celestial" => Transform::native_to_celestial(phi?, theta?, psi?),
-                    "celestial2native" => {
-                        Transform::native_to_celestial(phi?, theta?, psi?).inverse()?
-                    }
-                    axes => self.rotation(node, axes, &[phi?, theta?, psi?])?.of_angles(0.0),
-                }
-            }
+            "rotate3d" => self.sky_rotation(node)?,
             "rotate_sequence_3d" => {
                 let angles = self.parameter(node, "angles")?.to(degree())?.values;
                 let rotation = self.rotation(node, self.word(node, "axes_order", "")?, &angles)?;
@@ -290,6 +280,21 @@ impl Reader<'_> {
         }
     }
 
+    fn sky_rotation(&mut self, node: NodeId) -> Result<Transform> {
+        let [phi, theta, psi] = ["phi", "theta", "psi"].map(|key| self.number(node, key, degree()));
+        let (phi, theta, psi) = (phi?, theta?, psi?);
+        let mut to_sky = Transform::native_to_celestial(phi, theta, psi);
+        // It is DKIST's files that have units here.
+        if self.has_units {
+            to_sky = to_sky.with_inverse(&Transform::celestial_to_native_in_steps(phi, theta, psi));
+        }
+        match self.word(node, "direction", "native2celestial")? {
+            "native2celestial" => Ok(to_sky),
+            "celestial2native" => to_sky.inverse(),
+            axes => Ok(self.rotation(node, axes, &[phi, theta, psi])?.of_angles(0.0)),
+        }
+    }
+
     fn rotation(&self, node: NodeId, axes: &str, degrees: &[f64]) -> Result<Rotation> {
         let numbers: Option<Vec<usize>> = axes.chars().map(|axis| "xyz".find(axis)).collect();
         let wrong =
@@ -417,9 +422,14 @@ impl Reader<'_> {
             parameters.push(Some(stored.map_or(default, in_degrees)));
         }
         let projection = self.at(node, Projection::new(code, &parameters))?;
+        let to_sky = match code {
+            // Unlike a FITS header's, astropy's does not end at the edge of the sky.
+            "CAR" => Transform::shift(&[0.0; 2]).converting("a projection", "deg", "deg"),
+            _ => projection.to_sky(),
+        };
         let transform = match self.word(node, "direction", "pix2sky")? {
-            "pix2sky" => projection.to_sky(),
-            "sky2pix" => projection.to_sky().inverse()?,
+            "pix2sky" => to_sky,
+            "sky2pix" => to_sky.inverse()?,
             other => return Err(self.unsupported(node, format_args!("the direction {other:?}"))),
         };
         let is_zenithal =

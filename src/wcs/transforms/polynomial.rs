@@ -15,22 +15,22 @@ pub enum Family {
 }
 
 impl Family {
-    /// The polynomials at `x`, from degree 0 up.
-    fn at(self, x: f64) -> impl Iterator<Item = f64> {
+    /// The polynomials at `x`, from degree 0 up. `skew` is added to the degree in Hermite's recurrence.
+    fn at(self, x: f64, skew: f64) -> impl Iterator<Item = f64> {
         let next = move |&(n, before, this): &(f64, f64, f64)| {
             let next = match self {
                 Self::Chebyshev if n == 0.0 => x,
                 Self::Chebyshev => 2.0 * x * this - before,
                 Self::Legendre => ((2.0 * n + 1.0) * x * this - n * before) / (n + 1.0),
-                Self::Hermite => 2.0 * (x * this - n * before),
+                Self::Hermite => 2.0 * (x * this - (n + skew) * before),
             };
             Some((n + 1.0, this, next))
         };
         std::iter::successors(Some((0.0, 0.0, 1.0)), next).map(|state| state.2)
     }
 
-    fn sum(self, x: f64, coefficients: impl Iterator<Item = f64>) -> f64 {
-        coefficients.zip(self.at(x)).map(|(coefficient, value)| coefficient * value).sum()
+    fn sum(self, x: f64, skew: f64, coefficients: impl Iterator<Item = f64>) -> f64 {
+        coefficients.zip(self.at(x, skew)).map(|(coefficient, value)| coefficient * value).sum()
     }
 }
 
@@ -74,11 +74,14 @@ impl Transform {
         coefficients: Vec<f64>,
         row: Option<usize>,
     ) -> Self {
+        // astropy's `Hermite2D` counts the degrees in y on from those in x. Stored coefficients were
+        // fitted to what it evaluates, not to Hermite's polynomials.
+        let skew = row.map_or(0, |length| coefficients.len() / length) as f64;
         Self::pointwise(if row.is_some() { 2 } else { 1 }, 1, move |x, out| {
-            let inner = |row: &[f64]| family.sum(x[1], row.iter().copied());
+            let inner = |row: &[f64]| family.sum(x[1], skew, row.iter().copied());
             out[0] = match row {
-                Some(length) => family.sum(x[0], coefficients.chunks(length).map(inner)),
-                None => family.sum(x[0], coefficients.iter().copied()),
+                Some(length) => family.sum(x[0], 0.0, coefficients.chunks(length).map(inner)),
+                None => family.sum(x[0], 0.0, coefficients.iter().copied()),
             };
         })
     }

@@ -1,5 +1,7 @@
 //! Rotations, and the passages between angles and vectors.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::{Map, Transform};
 use crate::wcs::machine::{Graph, Value};
 
@@ -10,9 +12,13 @@ pub struct Rotation([[f64; 3]; 3]);
 impl Rotation {
     /// Turns the axes about each of a series of them, numbered from 0 for x, by so many degrees.
     pub fn sequence(turns: impl IntoIterator<Item = (usize, f64)>) -> Self {
+        Self::in_radians(turns.into_iter().map(|(axis, degrees)| (axis, degrees.to_radians())))
+    }
+
+    fn in_radians(turns: impl IntoIterator<Item = (usize, f64)>) -> Self {
         let mut rows = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-        for (axis, degrees) in turns {
-            let (sin, cos) = degrees.to_radians().sin_cos();
+        for (axis, angle) in turns {
+            let (sin, cos) = angle.sin_cos();
             let (a, b) = (rows[(axis + 1) % 3], rows[(axis + 2) % 3]);
             rows[(axis + 1) % 3] = [0, 1, 2].map(|column| cos * a[column] + sin * b[column]);
             rows[(axis + 2) % 3] = [0, 1, 2].map(|column| cos * b[column] - sin * a[column]);
@@ -53,6 +59,29 @@ impl Transform {
     pub fn native_to_celestial(longitude: f64, latitude: f64, pole: f64) -> Self {
         let turns = [(2, pole - 90.0), (0, latitude - 90.0), (2, -90.0 - longitude)];
         Rotation::sequence(turns).of_angles(360.0)
+    }
+
+    /// The inverse of [`Transform::native_to_celestial`] with astropy's roundings, point by point.
+    ///
+    /// They reach 1e-14 degrees, which is 1e-8 of a solar telescope's pixel, and fused steps round
+    /// less. So only this gives the very pixels that gwcs does for such files.
+    pub(in crate::wcs) fn celestial_to_native_in_steps(
+        longitude: f64,
+        latitude: f64,
+        pole: f64,
+    ) -> Self {
+        let [lon, lat, pole] = [longitude, latitude, pole].map(f64::to_radians);
+        let turns = [(2, FRAC_PI_2 + lon), (0, FRAC_PI_2 - lat), (2, FRAC_PI_2 - pole)];
+        let Rotation(rows) = Rotation::in_radians(turns);
+        let rotation = Self::pointwise(2, 2, move |at, out| {
+            let [(sin, cos), (height, radius)] = [at[0], at[1]].map(|x| x.to_radians().sin_cos());
+            let [x, y, z] =
+                rows.map(|[a, b, c]| a * (radius * cos) + b * (radius * sin) + c * height);
+            let phi = y.atan2(x).to_degrees();
+            out[0] = if phi < 0.0 { phi + 360.0 } else { phi };
+            out[1] = z.atan2(x.hypot(y)).to_degrees();
+        });
+        rotation.converting("a rotation", "deg", "deg")
     }
 
     /// From longitude and latitude to a unit vector. The inverse adds `turn` to a negative longitude.
