@@ -22,6 +22,12 @@ bench-python: python-package
 	@$(PYTHON) benches/package.py --scratch $(BENCH) $(call option,only,$(value ONLY)) \
 		$(if $(PUBLISH),--publish)
 
+.PHONY: bench-remote
+bench: bench-remote
+bench-remote: python-package
+	@$(PYTHON) benches/remote.py --scratch $(BENCH)/roman $(call option,only,$(value ONLY)) \
+		$(call option,trials,$(TRIALS)) $(if $(PUBLISH),--publish)
+
 bench-pieces: python-package
 	@$(PYTHON) benches/pieces.py --scratch $(BENCH) $(if $(PUBLISH),--publish)
 

@@ -8,7 +8,17 @@ import threading
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeAlias, TypeGuard
 
-from ._library import CONFIG, RAISED_IN_CALLBACKS, CData, StrPath, c_string, fail, ffi, lib
+from ._library import (
+    CONFIG,
+    RAISED_IN_CALLBACKS,
+    CData,
+    StrPath,
+    c_string,
+    fail,
+    ffi,
+    interruptibly,
+    lib,
+)
 
 Openable: TypeAlias = StrPath | bytearray | memoryview | BinaryIO
 
@@ -110,7 +120,7 @@ class Url(Input):
         self.name = _taken(lib.asdfx_url_without_secrets(self._url), None)
 
     def open(self) -> CData:
-        return self._owning(lib.asdfx_open_url(self._url, CONFIG))
+        return self._owning(interruptibly(lib.asdfx_open_url, self._url, CONFIG))
 
     def stamp(self, file: CData) -> object:
         return _taken(lib.asdfx_url_version(file), self.name)

@@ -1,8 +1,8 @@
 //! From `s3://bucket/key` and AWS's settings to a signed URL. No service is asked for credentials.
 
+use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
 
 use configparser::ini::Ini;
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
@@ -117,14 +117,11 @@ impl Profile {
             let mut ini = Ini::new_cs();
             ini.set_multiline(true);
             let home = || Some(PathBuf::from(variable("HOME")?).join(".aws").join(file));
-            let Some(path) = variable(name).map(PathBuf::from).or_else(home) else {
-                return Ok(ini);
-            };
-            let parsed = match fs::read_to_string(&path) {
-                Ok(text) => ini.read(text.trim_start_matches('\u{feff}').into()).map_err(invalid),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(ini),
-                Err(error) => Err(error.into()),
-            };
+            let path = variable(name).map(PathBuf::from).or_else(home);
+            let Some(path) = path.filter(|path| path.is_file()) else { return Ok(ini) };
+            let parsed = fs::read_to_string(&path).map_err(Error::from).and_then(|text| {
+                ini.read(text.trim_start_matches('\u{feff}').into()).map_err(invalid)
+            });
             parsed.map(|_| ini).map_err(|error| error.at(path.display()))
         };
         let name = variable("AWS_PROFILE").unwrap_or_else(|| "default".into());
