@@ -31,7 +31,7 @@ ROWS: dict[str, tuple[str, str | None, str, Any, float]] = {
 }
 
 
-def work(row: str, url: str, block_size: int) -> None:
+def work(row: str, url: str, local: str, block_size: int) -> None:
     """Acts as a worker: ours if `block_size` is 0. Every trial opens the file anew."""
     _, _, path, part, _ = ROWS[row]
 
@@ -61,6 +61,10 @@ def work(row: str, url: str, block_size: int) -> None:
         import fsspec
 
         asdf.get_config().validate_on_read = False
+        # The first use of each imports for seconds, which would use up the worker's turns.
+        fsspec.filesystem("http")
+        with asdf.open(local, lazy_tree=True) as file:
+            file["roman"]["meta"]["exposure"], file["roman"]["data"]
     else:
         import libasdf
     serve(theirs if block_size else ours)
@@ -79,10 +83,10 @@ def measure(row: str, server: Server, trials: int) -> str:
         counts = server.take_counts()
         fetched[name] = f"{counts['bytes'] / 1e6:.1f} MB in {counts['requests']}"
 
-    worker = [sys.executable, __file__, "--worker", row, f"{server.url}/{path.name}"]
+    worker = [sys.executable, __file__, "--worker", row, f"{server.url}/{path.name}", str(path)]
     commands = {str(size): [*worker, str(size)] for size in [0, *BLOCK_SIZES]}
     server.take_counts()
-    results = race(commands, Rules(trials, patience=6, timeout=120), server.folder, count)
+    results = race(commands, Rules(trials, patience=4), server.folder, count)
     ours = results.pop("0")
     size, theirs = min(results.items(), key=lambda item: item[1].best or np.inf)
     if not ours.best or not theirs.best or ours.answer != theirs.answer:
@@ -120,6 +124,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--worker"]:
-        work(sys.argv[2], sys.argv[3], int(sys.argv[4]))
+        work(sys.argv[2], sys.argv[3], sys.argv[4], int(sys.argv[5]))
     else:
         main()

@@ -37,9 +37,16 @@ fn merge(wanted: Part<'_>, connections: usize) -> Vec<Part<'_>> {
     let mut cuts: Vec<usize> = (1..wanted.len()).filter(|&at| gap_before(at) > NEAR).collect();
     cuts.sort_by_key(|&at| std::cmp::Reverse(gap_before(at)));
     let needed = cuts.partition_point(|&at| gap_before(at) > WORTH_A_TURN);
-    // Where even gaps are too many to leave out, leaving out a few only makes the parts uneven.
-    let first_closed = cuts.get(connections - 1).map_or(0, |&at| gap_before(at));
-    cuts.truncate(needed.max(cuts.partition_point(|&at| gap_before(at) > first_closed)));
+    let count = needed.max(connections - 1);
+    if let Some(&first_closed) = cuts.get(count) {
+        // Of gaps that are alike, evenly spaced ones are left out, so that the parts are alike too.
+        let among = |least: u64| cuts.partition_point(|&at| gap_before(at) >= least);
+        let (first, end) = (among(gap_before(first_closed) + 1), among(gap_before(first_closed)));
+        for number in first..count {
+            cuts[number] = cuts[first + (number - first + 1) * (end - first) / (count - first + 1)];
+        }
+        cuts.truncate(count);
+    }
     cuts.sort_unstable();
     let mut runs: Vec<Part<'_>> = Vec::new();
     for (index, request) in wanted.into_iter().enumerate() {
@@ -89,6 +96,7 @@ mod tests {
         assert_eq!(spans(6, 100, 500_000), [100; 6]);
         assert_eq!(spans(40, 100, 5_000_000), [100; 40]);
         assert_eq!(spans(1000, 100, 100_000).len(), 16);
+        assert!(spans(20, 100, 100_000).iter().sum::<u64>() < 500_000);
         assert_eq!(spans(1, 16 << 20, 0), [1 << 20; 16]);
     }
 
