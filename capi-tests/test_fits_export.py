@@ -180,15 +180,15 @@ def test_a_missing_image_or_a_later_layout_is_refused(observation):
         del file.tree["data"]
     assert 'data_path: nothing at "/data"' in observation.refusal("to-fits")
     with observation.editing() as file:
-        file["fits"]["version"] = 2
-    assert "knows layout 1, not 2" in observation.refusal("to-fits")
+        file["fits"]["version"] = 3
+    assert "knows layouts up to 2, not 3" in observation.refusal("to-fits")
 
 
 def test_damage_is_not_passed_off_as_an_edit(observation):
     content = bytearray(observation.asdf.read_bytes())
     content[content.rindex(b"\xd3BLK") + 100] ^= 1
     observation.asdf.write_bytes(content)
-    observation.export(says="HDU 2: its ASDF block fails its checksum")
+    assert "its checksum does not match" in observation.refusal("to-fits")
 
 
 @pytest.mark.parametrize("dtype", "i1 u1 <i2 >u2 >i4 <u4 >i8 <u8 <f2 >f4 <f8 ?".split())
@@ -257,7 +257,6 @@ def test_a_mask_may_be_one_value_or_broadcast(convert, mask):
     [
         (np.zeros(2, "c8"), "cannot hold complex64"),
         (np.array([b"a"]), "cannot hold text"),
-        (np.zeros(2, [("a", "i2")]), "cannot hold records"),
         (np.array(1.0), "without axes"),
         ("words", "expected an array"),
     ],
@@ -267,3 +266,30 @@ def test_what_an_image_cannot_hold_is_refused(convert, array, cause):
     error = convert.refusal("to-fits", "--path", "deep/array")
     assert "deep/array" in error
     assert cause in error
+
+
+def test_an_edit_leaves_simple_false(convert):
+    convert.load(image(noise("i2"), SIMPLE=False))
+    convert("set", convert.asdf, "fits/hdus/0/header/OBJECT", "M31")
+    convert("to-fits", convert.asdf, convert.out)
+    header = fits.Header.fromfile(convert.out)
+    assert (header["SIMPLE"], header["OBJECT"]) == (False, "M31")
+
+
+@pytest.mark.parametrize("layout", [1, 2])
+@pytest.mark.parametrize(("offset", "keyword"), [(2880 + 9, "DATASUM"), (80 + 40, "CHECKSUM")])
+def test_a_wrong_checksum_is_never_made_right(convert, offset, keyword, layout):
+    fits.PrimaryHDU(noise("i2")).writeto(convert.fits, checksum=True)
+    damaged = bytearray(convert.fits.read_bytes())
+    damaged[offset] ^= 1
+    assert f"its {keyword} is wrong" in convert.load(bytes(damaged))
+    block = convert.asdf.read_bytes().split(b"\xd3BLK")[1]
+    assert block[34:50] == bytes(16)
+    with convert.editing() as file:
+        file["fits"]["hdus"][0]["header"]["OBJECT"] = "M31"
+        if layout == 1:
+            file["fits"]["version"] = 1
+            del file["fits"]["hdus"][0]["failed_checksum"]
+    assert f"its {keyword} was wrong" in convert("to-fits", convert.asdf, convert.out).stderr
+    with fits.open(convert.out) as hdus:
+        assert (hdus[0].verify_datasum(), hdus[0].verify_checksum()) == (keyword != "DATASUM", 0)

@@ -133,14 +133,12 @@ def test_the_bytes_come_back_after_a_rewrite(convert, option):
     convert.assert_comes_back()
 
 
-@pytest.mark.parametrize("kind", ["compressed-image", "random-groups"])
-def test_it_is_said_when_there_is_no_plain_image(convert, kind):
+def test_it_is_said_when_there_is_no_image(convert):
     groups = fits.GroupData(np.ones((3, 2, 5), "f4"), parnames=["u"], pardata=[np.arange(3.0)])
-    hdu = fits.GroupsHDU(groups) if kind == "random-groups" else fits.CompImageHDU(noise("i2"))
-    assert "no plain image" in convert.load(hdu)
+    assert "no image" in convert.load(fits.GroupsHDU(groups))
     with convert.tree() as file:
         assert "data" not in file
-        assert file["fits"]["hdus"][-1]["kind"] == kind
+        assert file["fits"]["hdus"][-1]["kind"] == "random-groups"
         assert file["fits"]["hdus"][-1]["opaque_bytes"].dtype == np.uint8
 
 
@@ -198,7 +196,7 @@ def test_gzip_and_pipes(convert):
     convert.assert_comes_back()
     convert("from-fits", "-", convert.asdf, input=PLAIN, text=False)
     assert convert("to-fits", "-", "-", input=convert.asdf.read_bytes(), text=False).stdout == PLAIN
-    assert "not a pipe" in convert("from-fits", convert.fits, "-", check=False).stderr
+    assert convert("from-fits", convert.fits, "-", text=False).stdout == convert.asdf.read_bytes()
 
 
 def test_the_input_is_never_replaced(convert):
@@ -208,9 +206,10 @@ def test_the_input_is_never_replaced(convert):
     convert.assert_comes_back()
 
 
-def test_a_stored_file_of_layout_1_keeps_converting(convert):
-    shutil.copy(STORED / "layout-1.asdf", convert.asdf)
-    convert.fits.write_bytes(gzip.decompress((STORED / "layout-1.fits.gz").read_bytes()))
+@pytest.mark.parametrize("name", ["layout-1", "layout-2"])
+def test_a_stored_file_of_each_layout_keeps_converting(convert, name):
+    shutil.copy(STORED / f"{name}.asdf", convert.asdf)
+    convert.fits.write_bytes(gzip.decompress((STORED / f"{name}.fits.gz").read_bytes()))
     convert.assert_comes_back()
 
 

@@ -117,7 +117,12 @@ impl Container {
         if !is_fits(source)? {
             return Ok(None);
         }
-        let container = Self::of(scan(source)?.0)?.ok_or_else(|| {
+        let (hdus, _) = scan(source).map_err(|error| match error.kind().is_fault_of_input() {
+            true => ErrorKind::NotAsdf
+                .because(format_args!("not an ASDF file, but a damaged FITS file: {error}")),
+            false => error,
+        })?;
+        let container = Self::of(hdus)?.ok_or_else(|| {
             ErrorKind::NotAsdf.because(
                 "not an ASDF file, but a FITS file with no ASDF tree in it; `asdf from-fits` \
                  converts it",

@@ -12,7 +12,7 @@ use crate::ndarray::{Array, ByteOrder, Form};
 use crate::schema::insert_scalar;
 use crate::schema::ndarray::{STORAGE_KEYS, Source as Origin, is_array, source, write_form};
 use crate::storage::Source;
-use crate::tree::{Kind, NodeId, Scalar, Tree};
+use crate::tree::{Kind, Label, NodeId, Scalar, Tree, join_path};
 use crate::{ErrorKind, Result, diff};
 
 /// The key under `fits` for those keys of the tree that the layout needs for itself.
@@ -49,14 +49,29 @@ fn keys_of(tree: &Tree) -> Vec<String> {
     keys.filter(|&key| key != "asdf_library").map(String::from).collect()
 }
 
-/// The ASDF file in `bytes`, with the value that `find` gives in `from` for each of its root keys.
-fn assemble(bytes: &Source, from: &File, find: impl Fn(&str) -> Option<NodeId>) -> Result<File> {
+/// The node that stands for `path` of the embedded tree, in a converted file with this `root`.
+fn converted(tree: &Tree, root: NodeId, path: &str) -> Option<NodeId> {
+    let (layout, path) = (tree.get(root, "fits"), path.trim_start_matches('/'));
+    let displaced = layout.and_then(|layout| tree.lookup(tree.get(layout, DISPLACED)?, path));
+    displaced.or_else(|| tree.lookup(root, path).filter(|&node| Some(node) != layout))
+}
+
+/// The ASDF file in `bytes`, with the value that `find` gives in the tree of `from` for each of
+/// its root keys.
+fn assemble(
+    bytes: &Source,
+    from: &File,
+    find: impl Fn(&Tree, NodeId, &str) -> Option<NodeId>,
+) -> Result<File> {
     let mut file = File::from_source(bytes.clone());
-    let root = file.tree()?.root();
-    for key in keys_of(file.tree()?) {
-        match find(&key).map(|node| file.import(from, node)).transpose()? {
-            Some(node) => file.tree_mut()?.insert(root, &key, node),
-            None => drop(file.tree_mut()?.remove(root, &key)),
+    let keys = keys_of(file.tree()?);
+    // One copy of everything keeps the aliases between keys.
+    let copy = file.import(from, from.tree()?.root())?;
+    let tree = file.tree_mut()?;
+    for key in keys {
+        match find(tree, copy, &join_path(&[Label::Key(&key)])) {
+            Some(node) => tree.insert(tree.root(), &key, node),
+            None => drop(tree.remove(tree.root(), &key)),
         }
     }
     Ok(file)
@@ -75,29 +90,10 @@ fn hollow(tree: &mut Tree, node: NodeId) -> Option<String> {
 /// A converted file on its way back to FITS.
 pub(super) struct Edited<'a> {
     pub file: &'a File,
-    /// The node `fits`.
-    pub layout: NodeId,
     pub entries: &'a [Entry],
 }
 
 impl Edited<'_> {
-    /// The value that the embedded tree's root key `key` has now.
-    fn value(&self, key: &str) -> Option<NodeId> {
-        let tree = self.file.tree().ok()?;
-        let displaced = tree.get(self.layout, DISPLACED).and_then(|keys| tree.get(keys, key));
-        displaced.or_else(|| tree.get(tree.root(), key).filter(|&node| node != self.layout))
-    }
-
-    /// The node that stands for `path` of the embedded tree.
-    fn node(&self, path: &str) -> Option<NodeId> {
-        let tree = self.file.tree().ok()?;
-        let displaced = tree.get(self.layout, DISPLACED);
-        let relative = path.trim_start_matches('/');
-        let node = displaced.and_then(|keys| tree.lookup(keys, relative));
-        node.or_else(|| tree.lookup(tree.root(), relative))
-            .filter(|&node| tree.kind(node) == Kind::Mapping && is_array(tree, node))
-    }
-
     /// All of the array that the HDU at `position` will hold.
     fn contents(&self, position: usize) -> Result<Option<Array>> {
         let Some(entry) = self.entries.get(position) else { return Ok(None) };
@@ -140,12 +136,14 @@ impl Edited<'_> {
         let Some(opaque) = self.entries[position].opaque else { return Ok(None) };
         let bytes = &bytes_of(self.file.array_at(opaque)?)?;
         let mut stored = File::from_source(bytes.clone());
-        let mut edited = assemble(bytes, self.file, |key| self.value(key))?;
+        let mut edited = assemble(bytes, self.file, converted)?;
         let names = Names::of(self.entries.iter().map(|entry| &entry.header));
         let mut kept = Vec::new();
         for (stated, source) in links(stored.tree()?) {
             let path = stored.tree()?.path_of(stated, true).unwrap_or_default();
-            if let Some(node) = self.node(&path) {
+            let tree = self.file.tree()?;
+            let is_link = |&node: &NodeId| tree.kind(node) == Kind::Mapping && is_array(tree, node);
+            if let Some(node) = converted(tree, tree.root(), &path).filter(is_link) {
                 let as_link = |target| self.as_link(node, target, (stored.tree()?, stated));
                 match names.find(&source).map(as_link).transpose()?.flatten() {
                     Some(form) => {
@@ -158,8 +156,7 @@ impl Edited<'_> {
             hollow(stored.tree_mut()?, stated);
         }
         // It takes the same way as the edited tree, since a copy may get other versions of tags.
-        let tree = stored.tree()?;
-        let unedited = assemble(bytes, &stored, |key| tree.get(tree.root(), key))?;
+        let unedited = assemble(bytes, &stored, Tree::lookup)?;
         let mut is_edited = false;
         diff::compare([&unedited, &edited], &["history/extensions"], &|_, _| {}, |_| {
             is_edited = true;

@@ -45,7 +45,7 @@ pub fn export(
         }
         let holder = entries.iter().position(|entry| entry.has_tree && entry.opaque.is_some());
         if let Some(position) = holder {
-            let edited = Edited { file, layout: fits, entries: &entries };
+            let edited = Edited { file, entries: &entries };
             let note = &mut |note| observer.note(format!("HDU {position}: {note}"));
             rewritten = edited.rewrite(position, note)?.map(|bytes| (position, bytes));
         } else if let Some(data) = tree.get(tree.root(), "data")

@@ -129,3 +129,63 @@ fn any_cards_and_any_bits_come_back() {
         assert!(back == fits && notes.is_empty(), "round {round}: {notes:?}");
     }
 }
+
+/// It has every compression algorithm, a table, and an ASDF tree that names them.
+fn sample() -> Vec<u8> {
+    let packed = include_bytes!("../../tests/data/fits/layout-2.fits.gz");
+    let mut fits = Vec::new();
+    std::io::copy(&mut flate2::read::GzDecoder::new(&packed[..]), &mut fits).unwrap();
+    fits
+}
+
+/// Changes a digit of a card, or bits of the data.
+fn mutate(rng: &mut Rng, fits: &mut [u8]) {
+    loop {
+        let at = rng.usize(..fits.len());
+        let is_header = fits[at / 2880 * 2880..][..80].iter().all(|byte| (32..127).contains(byte));
+        match fits[at] {
+            b'0'..=b'9' if is_header => return fits[at - rng.usize(..2)] = rng.digit(10) as u8,
+            byte if !is_header && byte != 0 => return fits[at] ^= rng.u8(1..),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn damaged_tiles_and_trees_give_errors_or_come_back() {
+    let (mut rng, sample) = (Rng::with_seed(6), sample());
+    let rounds = std::env::var("ASDF_TEST_ROUNDS").map_or(100, |text| text.parse().unwrap());
+    let (mut imported, mut read) = (0, 0);
+    for round in 0..rounds {
+        let mut fits = sample.clone();
+        (0..rng.usize(1..4)).for_each(|_| mutate(&mut rng, &mut fits));
+        let direct = File::from_bytes(fits.clone());
+        let names = ["data", "rice", "gzip", "hcompress", "plio", "dithered", "table"];
+        read += names.iter().flat_map(|name| direct.array(name)?.read_bytes()).count();
+
+        let (mut asdf, mut back) = (Vec::new(), Vec::new());
+        let input = Input::from_bytes(fits.clone());
+        if input.and_then(|input| import(&input, &mut asdf, &mut Vec::new())).is_ok() {
+            export(&File::from_bytes(asdf), None, &mut back, &mut Vec::new())
+                .unwrap_or_else(|error| panic!("round {round}: {error}"));
+            assert!(back == fits, "round {round}");
+            imported += 1;
+        }
+    }
+    assert!(imported > rounds / 4 && imported < rounds && read > 2 * rounds, "{imported} {read}");
+}
+
+#[test]
+fn any_bytes_of_a_computed_image_are_those_of_the_whole() {
+    let (mut rng, file) = (Rng::with_seed(7), File::from_bytes(sample()));
+    for name in ["data", "rice", "gzip", "hcompress", "plio", "dithered"] {
+        let array = file.array(name).unwrap();
+        let (whole, block) = (array.read_bytes().unwrap(), array.block.unwrap());
+        for _ in 0..100 {
+            let start = rng.usize(..whole.len());
+            let mut part = vec![0; rng.usize(..=whole.len() - start)];
+            block.read_into(start as u64, &mut part).unwrap();
+            assert!(part == whole[start..][..part.len()], "{name} from {start}");
+        }
+    }
+}
