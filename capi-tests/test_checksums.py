@@ -3,6 +3,7 @@
 import hashlib
 import zlib
 
+import asdf
 import numpy as np
 import pytest
 from binding import File, Refused, ffi
@@ -89,3 +90,19 @@ def test_a_streamed_block_that_becomes_an_ordinary_one_keeps_a_wrong_checksum(tm
     first, second = (File(document(f"""a: {stored_in(-1, "['*']")}""", rows)) for _ in range(2))
     saved = first.take("b", second, "a").set("c", np.arange(3)).save(tmp_path / "out")
     assert [found.checksum for found in blocks_of(saved)][1:] == [b"x" * 16] * 2
+
+
+@pytest.mark.parametrize(("old", "new"), [(None, "lz4"), ("lz4", "none"), ("lz4", "zstd")])
+def test_many_large_blocks_are_checked_and_hashed_together(program, tmp_path, old, new):
+    path, rng = tmp_path / "a.asdf", np.random.default_rng(0)
+    arrays = [rng.integers(256, size=size, dtype="u1") for size in [1_200_000] * 4 + [0, 9]]
+    asdf.AsdfFile({"arrays": arrays}).write_to(path, all_array_compression=old)
+    program("rewrite", "-c", new, path, "out")
+    saved = blocks_of(tmp_path / "out")
+    assert [found.checksum for found in saved] == [hashlib.md5(it.stored).digest() for it in saved]
+    assert np.array_equal(File(tmp_path / "out").read("arrays/3"), arrays[3])
+
+    checksum = blocks_of(path)[2].checksum
+    path.write_bytes(damaged := path.read_bytes().replace(checksum, b"x" * 16))
+    assert "block 2" in program("rewrite", "-c", new, path, path, status=1).stderr
+    assert path.read_bytes() == damaged

@@ -7,6 +7,7 @@ mod hasher;
 mod header;
 mod index;
 mod read;
+mod read_back;
 mod scan;
 mod write;
 mod writer;

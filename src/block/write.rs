@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::checksum::{Digest, WORTH_A_THREAD, digests, expect_all_intact};
 use super::writer::pad;
-use super::{Block, BlockWriter, Header};
+use super::{Block, BlockWriter, Header, read_back};
 use crate::codec::{Codec, Encoded, Piece};
 use crate::storage::{Sink, Source};
 use crate::{Result, interrupt, parallel};
@@ -150,7 +150,8 @@ pub fn write_all(sink: &mut dyn Sink, blocks: &[Outgoing], checksums: bool) -> R
     write_some(sink, &[], blocks, Rules { checksums, checks_old: true, may_stream: true })
 }
 
-/// As [`write_all`], after `head`. What is wrong with a block shows before anything is written.
+/// As [`write_all`], after `head`. Unless the sink can be discarded, what is wrong with a block
+/// shows before anything is written.
 pub(crate) fn write_some(
     sink: &mut dyn Sink,
     head: &[u8],
@@ -164,14 +165,20 @@ pub(crate) fn write_some(
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
     // A new checksum would vouch for damaged bytes.
     let recoded = blocks.iter().filter(|outgoing| checks_old && outgoing.recode.is_some());
-    expect_all_intact(recoded.map(|outgoing| &outgoing.block), &|_, _| {})?;
+    let recoded = recoded.map(|outgoing| &outgoing.block);
+    let encoded = blocks.iter().zip(&routes).filter(|it| !matches!(it.1, Route::Copy { .. }));
+    let reads_back = checksums && sink.is_draft() && read_back::is_quicker(encoded.map(|it| it.0));
+    if !reads_back {
+        expect_all_intact(recoded.clone(), &|_, _| {})?;
+    }
     sink.write(head)?;
-    let known_size = |route: &Route| match route {
+    let known_size = |(route, outgoing): (&Route, &Outgoing)| match route {
         Route::Copy { header, stored, .. } => header.allocated_size.max(stored.len()),
+        _ if outgoing.recode.flatten().is_none() => outgoing.block.data_size(),
         _ => 0,
     };
     let headers = (blocks.len() * Header::WRITTEN_LEN) as u64;
-    sink.reserve(routes.iter().map(known_size).fold(headers, u64::saturating_add));
+    sink.reserve(routes.iter().zip(blocks).map(known_size).fold(headers, u64::saturating_add));
 
     // Large blocks are hashed while they are written, and their headers patched afterwards.
     let unhashed =
@@ -186,14 +193,20 @@ pub(crate) fn write_some(
     for (index, digest) in early.into_iter().zip(digests(&early_bytes, threads)?) {
         routes[index].seal(digest);
     }
-    if late.is_empty() {
-        return write_routes(sink, blocks, &routes, checksums);
+    let offsets = Vec::with_capacity(blocks.len());
+    let unsealed = reads_back.then(Vec::new);
+    let mut run = Run { sink, checksums, offsets, open: None, unsealed };
+    let mut write = || write_routes(&mut run, blocks, &routes);
+    let (late_digests, outcome) = match late.is_empty() {
+        true => (Ok(Vec::new()), write()),
+        false => parallel::beside(|| digests(&late_bytes, threads - 1), write),
+    };
+    outcome?;
+    let Run { sink, offsets, unsealed, .. } = run;
+    if let Some(unsealed) = unsealed {
+        let unchecked = recoded.map(|block| &**block).filter(|block| !block.is_trusted());
+        read_back::seal(sink, &unsealed, &unchecked.collect::<Vec<_>>())?;
     }
-    let (late_digests, offsets) = parallel::beside(
-        || digests(&late_bytes, threads - 1),
-        || write_routes(sink, blocks, &routes, checksums),
-    );
-    let offsets = offsets?;
     for (index, digest) in late.into_iter().zip(late_digests?) {
         if let Some(header) = routes[index].seal(digest) {
             sink.patch(offsets[index], &header.to_bytes())?;
@@ -202,27 +215,16 @@ pub(crate) fn write_some(
     Ok(offsets)
 }
 
-fn write_routes(
-    sink: &mut dyn Sink,
-    blocks: &[Outgoing],
-    routes: &[Route],
-    checksums: bool,
-) -> Result<Vec<u64>> {
+fn write_routes(run: &mut Run, blocks: &[Outgoing], routes: &[Route]) -> Result<()> {
     let lent = routes.iter().filter_map(|route| match route {
         Route::Compress(_, data) => Some(*data),
         _ => None,
     });
     let lent: Vec<_> = lent.collect();
-    Source::guard_all(&lent, || write_lent(sink, blocks, routes, checksums))?
+    Source::guard_all(&lent, || write_lent(run, blocks, routes))?
 }
 
-fn write_lent(
-    sink: &mut dyn Sink,
-    blocks: &[Outgoing],
-    routes: &[Route],
-    checksums: bool,
-) -> Result<Vec<u64>> {
-    let mut run = Run { sink, checksums, offsets: Vec::with_capacity(blocks.len()), open: None };
+fn write_lent(run: &mut Run, blocks: &[Outgoing], routes: &[Route]) -> Result<()> {
     // Transcoding uses the threads itself. Between such blocks, they compress ahead of the sink.
     let is_alone = |route: &Route| matches!(route, Route::Transcode);
     for group in routes.chunk_by(|a, b| !is_alone(a) && !is_alone(b)) {
@@ -245,7 +247,7 @@ fn write_lent(
         }
         run.write_until(first + group.len(), blocks, routes)?;
     }
-    Ok(run.offsets)
+    Ok(())
 }
 
 /// As [`Block::visit`]. Plain bytes that must be asked for are, while the last ones are visited.
@@ -278,6 +280,8 @@ struct Run<'a> {
     offsets: Vec<u64>,
     /// The block whose compressed pieces are arriving.
     open: Option<BlockWriter>,
+    /// The offset and header of each encoded block, if those get their checksums afterwards.
+    unsealed: Option<Vec<(u64, Header)>>,
 }
 
 impl Run<'_> {
@@ -298,7 +302,7 @@ impl Run<'_> {
                         self.sink.advance(bytes.len());
                         writer.write(self.sink, bytes)
                     })?;
-                    writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
+                    self.end(outgoing, writer)?;
                 }
             }
         }
@@ -329,7 +333,7 @@ impl Run<'_> {
         writer.push(self.sink, encoded)?;
         self.sink.advance(encoded.piece.bytes().len());
         if encoded.piece.is_last {
-            writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
+            self.end(outgoing, writer)?;
         } else {
             self.open = Some(writer);
         }
@@ -341,7 +345,15 @@ impl Run<'_> {
         BlockWriter::new(
             outgoing.recode.flatten(),
             Some(outgoing.block.data_size()),
-            self.checksums && !outgoing.block.is_doubted,
+            self.checksums && !outgoing.block.is_doubted && self.unsealed.is_none(),
         )
+    }
+
+    fn end(&mut self, outgoing: &Outgoing, writer: BlockWriter) -> Result<()> {
+        let header = writer.finish_padded(self.sink, |used| outgoing.allocate(used))?;
+        if let Some(unsealed) = self.unsealed.as_mut().filter(|_| !outgoing.block.is_doubted) {
+            unsealed.extend(self.offsets.last().map(|&offset| (offset, header)));
+        }
+        Ok(())
     }
 }

@@ -71,13 +71,10 @@ impl File {
         }
         let is_recoded =
             |block: &Block| options.compression.is_some_and(|to| block.codec() != Ok(to));
+        // Blocks that are encoded anew are checked by the write.
         if !options.ignore_checksums {
-            let own = self.blocks()?.map(|outgoing| (&outgoing.block, false));
-            let moved = moves.iter().flatten().filter_map(|(array, placement)| {
-                Some((array.block.as_ref().ok()?, *placement == Placement::Inline))
-            });
-            let decoded = own.chain(moved).filter(|(block, inline)| *inline || is_recoded(block));
-            block::expect_all_intact(decoded.map(|(block, _)| block), progress)?;
+            let inlined = moves.iter().flatten().filter(|(_, to)| *to == Placement::Inline);
+            block::expect_all_intact(inlined.filter_map(|it| it.0.block.as_ref().ok()), progress)?;
         }
 
         // One array may take keys from another by `<<`, so all are read before any is changed.

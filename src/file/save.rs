@@ -80,7 +80,11 @@ impl Replacement {
                 (file, Some(name))
             }
         };
-        Ok(Self { sink: FileSink::new(file)?, pending: Some(Pending { target, old, name }), basis })
+        Ok(Self {
+            sink: FileSink::draft(file),
+            pending: Some(Pending { target, old, name }),
+            basis,
+        })
     }
 
     fn direct(file: fs::File, source: Option<&Source>) -> Result<Self> {

@@ -12,7 +12,7 @@ use crate::schema::has_tag;
 use crate::schema::software::Software;
 use crate::storage::{Sink, Watched};
 use crate::tree::{EmitOptions, Kind, NodeId};
-use crate::{Progress, Result, block};
+use crate::{ErrorKind, Progress, Result, block};
 
 /// What to write for a tree with nothing in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,7 +80,11 @@ impl File {
             output.write_all(&mut Watched { sink: replacement.sink(), meter })?;
             replacement.commit()
         };
-        save().map_err(|error| error.at(path.display()))
+        save().map_err(|error| match error.kind() {
+            // The fault lies in what was read, not in the target.
+            ErrorKind::Checksum => error.at(format_args!("{} is not written", path.display())),
+            _ => error.at(path.display()),
+        })
     }
 
     /// Writes the file to `sink`.

@@ -4,11 +4,15 @@ use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 
+use super::Source;
 use crate::progress::Meter;
 use crate::{ErrorKind, Result, interrupt, sys};
 
 /// One system call writes at most this much, so that the work can be interrupted.
 const LARGEST_WRITE: usize = 16 << 20;
+
+/// Asking the disk for less space beforehand costs more than it saves.
+const WORTH_ALLOCATING: u64 = 1 << 20;
 
 /// The destination of a write. Offsets count from the first byte written.
 pub trait Sink {
@@ -32,6 +36,16 @@ pub trait Sink {
     /// [`Sink::write`], and says how many.
     fn copy_from(&mut self, _file: &fs::File, _offset: u64, _size: usize) -> Result<usize> {
         Ok(0)
+    }
+
+    /// Whether the output is discarded if the write fails, and [`Sink::read_back`] works.
+    fn is_draft(&self) -> bool {
+        false
+    }
+
+    /// What has been written, to be read before anything more is.
+    fn read_back(&mut self) -> Result<Source> {
+        Err(ErrorKind::InvalidArgument.because("the output cannot be read"))
     }
 
     /// Whether nothing will follow the output, as a streamed block needs.
@@ -73,6 +87,7 @@ pub struct FileSink {
     out: std::io::BufWriter<fs::File>,
     position: u64,
     is_regular: bool,
+    is_draft: bool,
 }
 
 impl FileSink {
@@ -81,12 +96,18 @@ impl FileSink {
         Ok(Self { is_regular: file.metadata()?.is_file(), ..Self::sequential(file) })
     }
 
+    /// Writes to a new, regular `file`, which can be read too and is discarded after a failure.
+    pub(crate) fn draft(file: fs::File) -> Self {
+        Self { is_regular: true, is_draft: true, ..Self::sequential(file) }
+    }
+
     /// Writes to `file` from wherever it stands, and never goes back: it may be appending.
     pub fn sequential(file: fs::File) -> Self {
         Self {
             out: std::io::BufWriter::with_capacity(64 << 10, file),
             position: 0,
             is_regular: false,
+            is_draft: false,
         }
     }
 
@@ -98,7 +119,6 @@ impl FileSink {
 
     /// Passes over `size` bytes of a regular file, which [`Sink::patch`] can fill.
     pub(crate) fn skip(&mut self, size: u64) -> Result<()> {
-        const WORTH_ALLOCATING: u64 = 1 << 20;
         let (start, end) = (self.position, self.position.saturating_add(size));
         let mut file = self.flush()?;
         // A full disk shows now, and scattered writes do not scatter the file.
@@ -145,6 +165,21 @@ impl Sink for FileSink {
         self.position += copied as u64;
         Ok(copied)
     }
+
+    fn is_draft(&self) -> bool {
+        self.is_draft
+    }
+
+    fn read_back(&mut self) -> Result<Source> {
+        Ok(Source::from_regular_file(self.flush()?, 0)?.unwrap_or_default())
+    }
+
+    fn reserve(&mut self, additional: u64) {
+        if self.is_draft && additional >= WORTH_ALLOCATING {
+            // Writes into space that is set aside are a fifth quicker. They report a full disk.
+            let _ = sys::allocate(self.out.get_ref(), self.position, additional);
+        }
+    }
 }
 
 /// A sink that tells `meter` of each [`Sink::advance`].
@@ -172,6 +207,14 @@ impl Sink for Watched<'_> {
 
     fn copy_from(&mut self, file: &fs::File, offset: u64, size: usize) -> Result<usize> {
         self.sink.copy_from(file, offset, size)
+    }
+
+    fn is_draft(&self) -> bool {
+        self.sink.is_draft()
+    }
+
+    fn read_back(&mut self) -> Result<Source> {
+        self.sink.read_back()
     }
 
     fn ends_with_output(&self) -> bool {

@@ -83,7 +83,7 @@ mod linux {
 
     /// Has the disk set aside `size` bytes of `file` at `offset`. Fails only if it has no room.
     pub fn allocate(file: &fs::File, offset: u64, size: u64) -> io::Result<()> {
-        match rustix::fs::fallocate(file, FallocateFlags::empty(), offset, size) {
+        match rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, offset, size) {
             Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
             _ => Ok(()),
         }
