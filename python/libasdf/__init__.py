@@ -8,11 +8,13 @@ from ._array import Array
 from ._cache import cache_limit, set_cache_limit
 from ._file import File, open
 from ._library import Error, ffi, lib
+from ._pending import Pending
 from ._tagged import TaggedDict, TaggedList, TaggedStr
 from ._write import write
+from ._writer import Writer
 from .cube import Cube
-from .wcs import WCS
 from .table import Column, RaggedColumn, Table
+from .wcs import WCS
 
 __version__: str = ffi.string(lib.libasdf_version.version).decode()
 
@@ -25,9 +27,11 @@ __all__ = [
     "File",
     "RaggedColumn",
     "Table",
+    "Pending",
     "TaggedDict",
     "TaggedList",
     "TaggedStr",
+    "Writer",
     "cache_limit",
     "ffi",
     "lib",

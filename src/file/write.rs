@@ -99,7 +99,10 @@ impl File {
     /// Gets ready for `target` to be written in place, in case the tree or a block is mapped
     /// from it.
     pub fn release(&self, target: &std::fs::Metadata) -> Result<()> {
-        self.source().map_or(Ok(()), |source| source.release(target))?;
+        if let Some(source) = self.source() {
+            source.expect_whole_of(target)?;
+            source.release(target)?;
+        }
         self.blocks()?.filter_map(|it| it.block.stored().ok()).try_for_each(|it| it.release(target))
     }
 
