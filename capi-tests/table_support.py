@@ -48,7 +48,9 @@ def read_table(path, where):
             texts = [text_of(out[0][n]) for n in range(values.size)]
             lib.asdf_free(out[0])
             mask = np.reshape([text is None for text in texts], values.shape)
-            values = np.ma.array(np.array([t or "" for t in texts], str).reshape(mask.shape), mask=mask)
+            values = np.ma.array(
+                np.array([t or "" for t in texts], str).reshape(mask.shape), mask=mask
+            )
         assert len(values) == rows
         labels = text_of(column.unit), text_of(column.description)
         columns[text_of(column.name)] = Column(values, *labels)

@@ -151,7 +151,7 @@ static void resolve(const char *path) {
     asdfx_table_t *opened = asdfx_table_open(asdf_value_file(table), asdf_value_path(table));
     asdf_value_destroy(gain);
     asdf_value_destroy(table);
-    CHECK(is_ramp((asdf_ndarray_t *)asdfx_table_column(opened, "a")->values, 3, 0));
+    CHECK(is_ramp(asdfx_table_column(opened, "a")->values, 3, 0));
     asdfx_table_close(opened);
 }
 

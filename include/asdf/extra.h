@@ -210,7 +210,7 @@ typedef struct {
     /// A part of a compound column, such as a sky coordinate, is called `whole.part`.
     const char *name;
     /// The values, with their mask. The first axis counts the rows, unless the column is ragged.
-    const asdf_ndarray_t *values;
+    asdf_ndarray_t *values;
     /// The unit, as the file spells it.
     const char *unit;
     /// Free text.
@@ -223,7 +223,7 @@ typedef struct {
     const char *time_scale;
     /// NULL unless the column is ragged. Row `n` then has the values from `offsets[n]` up to
     /// `offsets[n + 1]`.
-    const asdf_ndarray_t *offsets;
+    asdf_ndarray_t *offsets;
 } asdfx_column_t;
 
 /// The indices `start`, `start + step` and so on along one axis.
@@ -786,7 +786,7 @@ ASDF_EXPORT uint64_t asdfx_table_row_count(const asdfx_table_t *table);
 ASDF_EXPORT size_t asdfx_table_column_count(const asdfx_table_t *table);
 
 /// The column at `index`, or NULL past the last. All columns follow each other, so the first
-/// stands for their list. They and their arrays belong to the table.
+/// stands for their list. They and their arrays belong to the table, and must not be changed.
 ASDF_EXPORT const asdfx_column_t *asdfx_table_column_at(const asdfx_table_t *table, size_t index);
 
 /// The column called `name`, or NULL. As in FITS, the case may differ if that leaves no doubt.

@@ -1071,13 +1071,13 @@ typedef struct {
 typedef int (*asdfx_read_t)(void *userdata, const asdfx_range_t *ranges, size_t count);
 typedef struct {
     const char *name;
-    const asdf_ndarray_t *values;
+    asdf_ndarray_t *values;
     const char *unit;
     const char *description;
     bool is_time;
     const char *time_format;
     const char *time_scale;
-    const asdf_ndarray_t *offsets;
+    asdf_ndarray_t *offsets;
 } asdfx_column_t;
 typedef struct {
     uint64_t start;

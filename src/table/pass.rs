@@ -72,10 +72,16 @@ impl Column {
             return whole.fill(out);
         }
         let (size, is_beyond) = (out.len() / length as usize, AtomicBool::new(false));
-        parallel::for_each(out.chunks_mut(step as usize * size).zip(0..), |(out, number)| {
-            let piece = view.slice(&[Slice::run(number * step, (out.len() / size) as u64)])?;
-            is_beyond.fetch_or(piece.reader()?.all(to)?.fill(out)? == Fit::Overflow, Relaxed);
-            piece.evict_behind();
+        // A share for each thread, so that none evicts what another is reading.
+        let share = length.div_ceil(parallel::threads() as u64);
+        let shares = out.chunks_mut(share as usize * size).zip((0..).step_by(share as usize));
+        parallel::for_each(shares, |(out, first)| {
+            let pieces = out.chunks_mut(step as usize * size).zip((first..).step_by(step as usize));
+            for (out, first) in pieces {
+                let piece = view.slice(&[Slice::run(first, (out.len() / size) as u64)])?;
+                is_beyond.fetch_or(piece.reader()?.all(to)?.fill(out)? == Fit::Overflow, Relaxed);
+                piece.evict_behind();
+            }
             Ok(())
         })?;
         Ok(if is_beyond.into_inner() { Fit::Overflow } else { Fit::InRange })

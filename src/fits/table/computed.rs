@@ -76,12 +76,11 @@ impl Rows {
         self.parts.last().map_or(0, |last| last.to.end)
     }
 
-    /// Appends a field of `count` elements, and gives its offset in a row.
-    pub fn push(&mut self, product: Product, from: Range<usize>, count: u64) -> usize {
+    /// Appends a field of `count` elements.
+    pub fn push(&mut self, product: Product, from: Range<usize>, count: u64) {
         let start = self.row_size();
         let to = start..start + count as usize * product.size();
         self.parts.push(Part { product, from, to });
-        start
     }
 
     /// Fills `out` from `offset` on in one row. Rows can be too long to compute whole for that.

@@ -14,6 +14,8 @@ mod layout;
 mod outgoing;
 mod physical;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 use digest::digest;
 pub(super) use export::Encoded;
@@ -34,7 +36,7 @@ const BATCH: u64 = 1 << 20;
 
 /// The lazy columns of a table.
 pub(super) fn columns(hdu: &Hdu) -> Result<Vec<Column>> {
-    Physical::new(hdu, false)?.columns_apart()
+    Physical::new(hdu, false)?.columns()
 }
 
 /// Gives `item`, which is one of `fits/hdus`, the columns and the stored bytes of `hdu`. If that is
@@ -46,13 +48,14 @@ pub(super) fn add(file: &mut File, item: NodeId, hdu: &Hdu) -> Result<()> {
         offsets: column.offsets,
         ..Column::new(column.heading.name, column.values)
     };
-    let columns = Vec::from_iter(physical.columns_apart()?.into_iter().map(bare));
+    let mut columns = Vec::from_iter(physical.columns()?.into_iter().map(bare));
+    physical.compute_together(&mut columns, &file.limits.folder())?;
     let crc = digest(&columns, &|first, count| physical.stored.release(&(first..first + count)))?;
 
     let stored = Array::over(Form::packed(Number::Uint8, [size]), physical.block.clone());
     let stored = (size > 0).then(|| file.add_array(&stored, Placement::Block));
     let mapping = file.tree_mut()?.add_mapping();
-    for Column { heading, values, offsets } in physical.columns_together()? {
+    for Column { heading, values, offsets } in columns {
         let mut node = file.add_array(&values, Placement::Block)?;
         if let Some(offsets) = offsets {
             let (values, offsets) = (node, file.add_array(&offsets, Placement::Block)?);

@@ -1,7 +1,10 @@
 //! A table's physical values as lazy arrays. Where it can be, a column is a view of the stored rows.
 
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::binary;
 use super::coding::Conversion;
 use super::computed::{Arrays, Computed, Joined, Offsets, Product, Rows};
 use super::layout::{Declared, Layout};
@@ -9,9 +12,10 @@ use super::stored::{Findings, Stored};
 use crate::block::Block;
 use crate::fits::scan::Hdu;
 use crate::ndarray::{Array, ByteOrder, Datatype, Field, Form, Mask, Number, element_count};
-use crate::storage::Bytes;
+use crate::storage::{Bytes, Source};
+use crate::sys::in_temporary_file;
 use crate::table::Column;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, parallel};
 
 pub(super) struct Physical {
     pub stored: Arc<Stored>,
@@ -28,76 +32,99 @@ fn block_of(computed: impl Computed) -> Result<Arc<Block>> {
     Ok(Block::new(computed.into_source()?).into())
 }
 
-/// The view of a field of `shape` that starts `offset` bytes into each of `rows` rows.
-fn field_of(block: &Arc<Block>, field: Form, rows: u64, row_size: usize, offset: usize) -> Array {
-    let shape = [&[rows], &field.shape[..]].concat();
-    if shape.contains(&0) {
-        return Array::new(Form { shape, ..field }, Bytes::new());
-    }
-    let strides = Some([vec![row_size as i64], field.layout().explicit_strides()].concat());
-    Array::over(Form { shape, strides, offset: offset as u64, ..field }, block.clone())
-}
-
 impl Physical {
-    /// With `minds_padding`, text is read once to see whether it needs converting.
-    pub fn new(hdu: &Hdu, minds_padding: bool) -> Result<Self> {
+    /// `is_import` pays for a look at all text and at each column with a `TNULLn`, which may then
+    /// need neither converting nor a mask.
+    pub fn new(hdu: &Hdu, is_import: bool) -> Result<Self> {
         let block = Block::new(hdu.data.clone()).into();
         let stored = Stored::of(hdu)?;
-        Ok(Self { findings: stored.survey(minds_padding)?, stored, block })
+        Ok(Self { findings: stored.survey(is_import)?, stored, block })
     }
 
-    fn declared(&self) -> impl Iterator<Item = (&Declared, &Findings)> {
-        self.stored.layout.columns.iter().zip(&self.findings)
-    }
-
-    /// Each column computes its own values, so reading one costs nothing for the others.
-    pub fn columns_apart(&self) -> Result<Vec<Column>> {
-        let columns = self.declared().map(|column| self.columns_of(&[column]));
-        Ok(columns.collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// All that must be computed shares a block, so writing it takes one pass over the rows.
-    pub fn columns_together(&self) -> Result<Vec<Column>> {
-        self.columns_of(&Vec::from_iter(self.declared()))
-    }
-
-    fn columns_of(&self, columns: &[(&Declared, &Findings)]) -> Result<Vec<Column>> {
-        let mut computed = Rows::new(&self.stored);
-        let mut offsets = Vec::new();
-        for &(column, found) in columns {
-            let mut add = |is_wanted: bool, product: fn(_) -> Product| {
-                let (product, count) =
-                    (product(column.coding.clone()), element_count(&column.shape));
-                (is_wanted && column.ragged.is_none())
-                    .then(|| computed.push(product, column.place.clone(), count))
-            };
-            let values = add(!is_verbatim(column, found), Product::Values);
-            offsets.push((values, add(found.has_nulls, Product::Flags)));
-        }
-        let (table, size) = (&self.stored.layout.table, computed.row_size());
-        let computed = block_of(computed)?;
-        let column = |(&(column, found), (values, flags)): (&(&Declared, &Findings), _)| {
-            if column.ragged.is_some() {
-                return self.ragged(column, found);
-            }
-            let form = |datatype| big_endian(datatype, column.shape.clone());
-            let view =
-                |datatype, offset| field_of(&computed, form(datatype), table.rows, size, offset);
-            let (physical, start) = (column.coding.physical.clone(), column.place.start);
-            let mut values = match values {
-                Some(offset) => view(physical, offset),
-                None => field_of(&self.block, form(physical), table.rows, table.row_size, start),
-            };
-            values.mask =
-                Option::map(flags, |at| Mask::Where(view(Number::Bool8.into(), at).into()));
-            Ok(Column { heading: column.heading.clone(), values, offsets: None })
+    pub fn columns(&self) -> Result<Vec<Column>> {
+        let columns = self.stored.layout.columns.iter().zip(&self.findings);
+        let column = |(column, found): (&Declared, _)| match &column.ragged {
+            Some(field) => self.ragged(column, field, found),
+            None => self.fixed(column, found),
         };
-        columns.iter().zip(offsets).map(column).collect()
+        columns.map(column).collect()
     }
 
-    fn ragged(&self, column: &Declared, found: &Findings) -> Result<Column> {
-        let field = column.ragged.clone().expect("the column is ragged");
-        let arrays = Arrays { stored: self.stored.clone(), field, ends: found.ends[..].into() };
+    fn fixed(&self, column: &Declared, found: &Findings) -> Result<Column> {
+        let Declared { coding, place, .. } = column;
+        let table = &self.stored.layout.table;
+        let form = |datatype| big_endian(datatype, [&[table.rows], &column.shape[..]].concat());
+        let computed = |datatype, product| {
+            let mut rows = Rows::new(&self.stored);
+            rows.push(product, place.clone(), element_count(&column.shape));
+            Ok::<_, crate::Error>(Array::over(form(datatype), block_of(rows)?))
+        };
+        let is_verbatim = matches!(coding.conversion, Conversion::Same | Conversion::Text);
+        let packed = form(coding.physical.clone());
+        let values = if packed.shape.contains(&0) {
+            Array::new(packed, Bytes::new())
+        } else if is_verbatim && !found.has_padding && !found.has_nulls {
+            let mut strides = packed.layout().explicit_strides();
+            strides[0] = table.row_size as i64;
+            let view = Form { strides: Some(strides), offset: place.start as u64, ..packed };
+            Array::over(view, self.block.clone())
+        } else {
+            // What has a mask is never a view: Python asdf may drop the mask of one when it saves.
+            let flags = || computed(Number::Bool8.into(), Product::Flags(coding.clone()));
+            let mask = found.has_nulls.then(flags).transpose()?.map(|it| Mask::Where(it.into()));
+            Array { mask, ..computed(packed.datatype, Product::Values(coding.clone()))? }
+        };
+        Ok(Column { heading: column.heading.clone(), values, offsets: None })
+    }
+
+    /// Computes the arrays of `columns` that need it in one pass over the rows, into a temporary
+    /// file in `folder`, if a pass for each would cost much more.
+    pub fn compute_together(&self, columns: &mut [Column], folder: &Path) -> Result<()> {
+        const MOST_PASSES: usize = 8;
+        const QUICKLY_PASSED: u64 = 8 << 20;
+        let is_computed = |array: &Array| {
+            array.block.as_ref().is_ok_and(|block| !Arc::ptr_eq(block, &self.block))
+        };
+        let mut blocks = Vec::new();
+        for Column { values, offsets, .. } in columns {
+            if offsets.is_none() && is_computed(values) {
+                blocks.push(&mut values.block);
+                if let Some(Mask::Where(mask)) = &mut values.mask {
+                    blocks.push(&mut mask.block);
+                }
+            }
+        }
+        let (stored, rows) = (&self.stored, self.stored.layout.table.rows);
+        if blocks.len() <= MOST_PASSES || stored.bytes_of(0..rows).len() <= QUICKLY_PASSED {
+            return Ok(());
+        }
+        let (mut parts, mut end) = (Vec::new(), 0);
+        for block in &blocks {
+            let source = block.as_ref().map_err(Clone::clone)?.stored()?.clone();
+            end += source.len();
+            parts.push((end - source.len()..end, source));
+        }
+        // Long batches, since each column's part of one is written by itself.
+        let step = 16 * stored.step();
+        let spool = Source::spooled(folder, |file| {
+            parallel::for_each((0..rows).step_by(step as usize).collect::<Vec<_>>(), |first| {
+                parts.iter().try_for_each(|(place, source)| {
+                    let size = source.len() / rows;
+                    let bytes = source.read(first * size..rows.min(first + step) * size)?;
+                    let written = file.write_all_at(&bytes, place.start + first * size);
+                    written.map_err(in_temporary_file(folder))
+                })
+            })
+        })?;
+        for (block, (place, _)) in blocks.into_iter().zip(parts) {
+            *block = Ok(Block::new(spool.slice(place)).into());
+        }
+        Ok(())
+    }
+
+    fn ragged(&self, column: &Declared, field: &binary::Field, found: &Findings) -> Result<Column> {
+        let (stored, field) = (self.stored.clone(), field.clone());
+        let arrays = Arrays { stored, field, ends: found.ends[..].into() };
         let is_flat = found.has_odd_length || found.elements() == 0;
         let within = if is_flat { &[] } else { &column.shape[..] };
         let unit = element_count(within);
@@ -114,11 +141,6 @@ impl Physical {
         let offsets = Some(Array::over(form, block_of(Offsets(arrays, unit))?));
         Ok(Column { heading: column.heading.clone(), values, offsets })
     }
-}
-
-/// Whether the stored bytes of a column are its physical values.
-fn is_verbatim(column: &Declared, found: &Findings) -> bool {
-    matches!(column.coding.conversion, Conversion::Same | Conversion::Text) && !found.has_padding
 }
 
 /// The physical values of a table as one array of records, which has no mask.

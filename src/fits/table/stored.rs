@@ -78,19 +78,19 @@ impl Stored {
     }
 
     /// Checks that every element has a value, and that the values come to a size within reason.
-    /// Text is looked at only if `minds_padding`, and is otherwise taken to have some.
-    pub fn survey(&self, minds_padding: bool) -> Result<Vec<Findings>> {
+    /// Unless it is `thorough`, text is taken to have padding, and a `TNULLn` to be in use.
+    pub fn survey(&self, is_thorough: bool) -> Result<Vec<Findings>> {
         let Layout { table, columns } = &self.layout;
         let mut size = self.checked_size()?;
         let is_text = |column: &Declared| column.coding.conversion == Conversion::Text;
         let is_open = |column: &Declared| {
             column.ragged.is_some()
                 || column.coding.has_own_null()
-                || is_text(column) && minds_padding
+                || is_thorough && (is_text(column) || column.coding.null.is_some())
         };
         let start = |column: &Declared| Findings {
-            has_nulls: column.coding.null.is_some(),
-            has_padding: is_text(column) && (!minds_padding || column.coding.width == 0),
+            has_nulls: column.coding.null.is_some() && (!is_thorough || column.ragged.is_some()),
+            has_padding: is_text(column) && (!is_thorough || column.coding.width == 0),
             ..Findings::default()
         };
         let mut all = Vec::from_iter(columns.iter().map(start));

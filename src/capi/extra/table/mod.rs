@@ -35,7 +35,7 @@ pub struct asdfx_column_t {
     /// A part of a compound column, such as a sky coordinate, is called `whole.part`.
     pub name: *const c_char,
     /// The values, with their mask. The first axis counts the rows, unless the column is ragged.
-    pub values: *const asdf_ndarray_t,
+    pub values: *mut asdf_ndarray_t,
     /// The unit, as the file spells it.
     pub unit: *const c_char,
     /// Free text.
@@ -48,7 +48,7 @@ pub struct asdfx_column_t {
     pub time_scale: *const c_char,
     /// NULL unless the column is ragged. Row `n` then has the values from `offsets[n]` up to
     /// `offsets[n + 1]`.
-    pub offsets: *const asdf_ndarray_t,
+    pub offsets: *mut asdf_ndarray_t,
 }
 
 /// A struct for `array`, which is from `file`. The caller destroys it.
@@ -86,8 +86,8 @@ impl asdfx_table_t {
         self.texts[self.texts.len() - 1].as_ptr()
     }
 
-    fn keep_array(&mut self, array: Option<&Array>) -> Result<*const asdf_ndarray_t> {
-        let Some(array) = array else { return Ok(ptr::null()) };
+    fn keep_array(&mut self, array: Option<&Array>) -> Result<*mut asdf_ndarray_t> {
+        let Some(array) = array else { return Ok(ptr::null_mut()) };
         self.arrays.push(struct_of(array.clone(), &self.file)?);
         Ok(self.arrays[self.arrays.len() - 1])
     }
@@ -145,7 +145,7 @@ pub extern "C" fn asdfx_table_column_count(table: Option<&asdfx_table_t>) -> usi
 }
 
 /// The column at `index`, or NULL past the last. All columns follow each other, so the first
-/// stands for their list. They and their arrays belong to the table.
+/// stands for their list. They and their arrays belong to the table, and must not be changed.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_table_column_at(
     table: Option<&asdfx_table_t>,
