@@ -22,6 +22,7 @@ pub mod block;
 pub mod capi;
 pub mod codec;
 pub mod cube;
+pub mod cutout;
 pub mod diff;
 pub mod error;
 pub mod event;

@@ -174,6 +174,24 @@ typedef struct {
     uint64_t non_finite;
 } asdfx_cube_stats_t;
 
+/// A stamp to cut, and the pixels that it got.
+typedef struct {
+    /// The file to write.
+    const char *path;
+    /// The right ascension in degrees.
+    double ra;
+    /// The declination in degrees.
+    double dec;
+    /// The columns that are wanted. Receives how many are on the image, or 0.
+    uint64_t width;
+    /// The same for the rows.
+    uint64_t height;
+    /// Receives the image's column at which the stamp starts, counted from 0.
+    uint64_t x;
+    /// Receives its row.
+    uint64_t y;
+} asdfx_stamp_t;
+
 /// Says whether the call that is running is to stop.
 typedef bool (*asdfx_should_stop_t)(void *data);
 
@@ -457,6 +475,48 @@ asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
                                             uint64_t height,
                                             uint64_t width,
                                             double *spectrum);
+
+/// Writes `count` stamps of the file's image, and fetches the bytes that they share once.
+///
+/// A stamp has every array of the image's shape, cut around the pixel nearest to its position and
+/// trimmed at the edges, with the metadata and a WCS that fits. `image` and `wcs` are paths in the
+/// tree, or NULL to have them found. `ASDF_NDARRAY_ERR_OUT_OF_BOUNDS` means that some stamps are
+/// outside the image and have a `width` of 0; the others are written. `asdf_error(file)` has the
+/// cause of any failure. Threads may share the file.
+///
+/// Requires:
+/// `stamps` has `count` items.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cutouts(asdf_file_t *file,
+                                 const char *image,
+                                 const char *wcs,
+                                 asdfx_stamp_t *stamps,
+                                 size_t count);
+
+/// Writes one square stamp to `path`, as `asdfx_cutouts` does.
+///
+/// Requires:
+/// `path` is a terminated string.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_cutout(asdf_file_t *file,
+                                const char *path,
+                                double ra,
+                                double dec,
+                                uint64_t size);
+
+/// Reads a right ascension, or else a declination, as degrees. `text` is degrees, or sexagesimal
+/// as in `17:59:55.2` and `-28d30m`. Gives false if it is neither; `asdf_error(NULL)` says why.
+ASDF_EXPORT bool asdfx_parse_angle(const char *text, bool is_ra, double *degrees);
+
+/// As `asdf_ndarray_read_tile_ndim`, but the tile may lie partly or wholly outside the array, and
+/// `origin` may be negative. Elements outside it, and masked ones, get the `dst_t` element at `fill`.
+ASDF_EXPORT
+asdf_ndarray_err_t asdfx_ndarray_read_tile_filled(asdf_ndarray_t *ndarray,
+                                                  const int64_t *origin,
+                                                  const uint64_t *shape,
+                                                  asdf_scalar_datatype_t dst_t,
+                                                  const void *fill,
+                                                  void **dst);
 
 /// The message of the last error that this thread met, on any file; NULL if there was none. It
 /// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what

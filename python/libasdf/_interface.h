@@ -1056,6 +1056,15 @@ typedef struct {
     uint64_t finite;
     uint64_t non_finite;
 } asdfx_cube_stats_t;
+typedef struct {
+    const char *path;
+    double ra;
+    double dec;
+    uint64_t width;
+    uint64_t height;
+    uint64_t x;
+    uint64_t y;
+} asdfx_stamp_t;
 typedef bool (*asdfx_should_stop_t)(void *data);
 typedef struct {
     const char *name;
@@ -1177,6 +1186,23 @@ asdf_ndarray_err_t asdfx_cube_mean_spectrum(const asdfx_cube_t *cube,
                                             uint64_t height,
                                             uint64_t width,
                                             double *spectrum);
+asdf_ndarray_err_t asdfx_cutouts(asdf_file_t *file,
+                                 const char *image,
+                                 const char *wcs,
+                                 asdfx_stamp_t *stamps,
+                                 size_t count);
+asdf_ndarray_err_t asdfx_cutout(asdf_file_t *file,
+                                const char *path,
+                                double ra,
+                                double dec,
+                                uint64_t size);
+bool asdfx_parse_angle(const char *text, bool is_ra, double *degrees);
+asdf_ndarray_err_t asdfx_ndarray_read_tile_filled(asdf_ndarray_t *ndarray,
+                                                  const int64_t *origin,
+                                                  const uint64_t *shape,
+                                                  asdf_scalar_datatype_t dst_t,
+                                                  const void *fill,
+                                                  void **dst);
 const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 asdf_value_err_t asdfx_flatten(asdf_file_t *file, const char *path, asdfx_flat_t **out);
 asdf_value_err_t asdfx_flatten_node(asdf_file_t *file,

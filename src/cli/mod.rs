@@ -1,8 +1,8 @@
 //! The command line. Each command has a file with its `Args` and their `run`.
 
-#[allow(dead_code, unused_imports)]
 mod csv;
 mod cube;
+mod cutout;
 mod dd;
 mod diff;
 mod events;
@@ -56,6 +56,7 @@ enum Command {
     VerifyChecksums(verify::Args),
     Dd(dd::Args),
     Events(events::Args),
+    Cutout(cutout::Args),
     Cube(cube::Args),
     Wcs(wcs::Args),
     FromFits(fits::FromArgs),
@@ -77,6 +78,7 @@ impl Command {
             Self::VerifyChecksums(args) => args.run(),
             Self::Dd(args) => args.run(),
             Self::Events(args) => args.run(),
+            Self::Cutout(args) => args.run(),
             Self::Cube(args) => args.run(),
             Self::Wcs(args) => args.run(),
             Self::FromFits(args) => args.run(),

@@ -77,14 +77,17 @@ fn check_version(tree: &Tree, entry: NodeId) -> Result<(), String> {
     ))
 }
 
+/// Each entry of the tree, and the array that it is for.
+pub(crate) fn entries(tree: &Tree) -> impl Iterator<Item = (NodeId, NodeId)> {
+    let text = |entry, key| tree.text(tree.get(entry, key)?);
+    let values = tree.entries(tree.root()).iter().map(|&(_, value)| value);
+    (values.filter(move |&entry| text(entry, "layout") == Some(LAYOUT)))
+        .filter_map(move |entry| Some((entry, tree.lookup(tree.root(), text(entry, "path")?)?)))
+}
+
 /// The entry of the array at `node`, if it has one.
 pub(super) fn find(tree: &Tree, node: NodeId) -> Option<NodeId> {
-    let text = |entry, key| tree.text(tree.get(entry, key)?);
-    let mut values = tree.entries(tree.root()).iter().map(|&(_, value)| value);
-    values.find(|&entry| {
-        text(entry, "layout") == Some(LAYOUT)
-            && text(entry, "path").and_then(|path| tree.lookup(tree.root(), path)) == Some(node)
-    })
+    entries(tree).find(|&(_, array)| array == node).map(|(entry, _)| entry)
 }
 
 /// The roles that a build of the array at `node` was given, if they still suit it.

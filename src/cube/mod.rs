@@ -29,6 +29,7 @@ pub use build::{BuildOptions, build};
 pub use check::{check, check_as};
 pub use derive::DEFAULT_MEMORY;
 pub use entry::LAYOUT_VERSION;
+pub(crate) use entry::entries;
 pub use products::Parts;
 pub use query::Scope;
 pub use read::{CubeRead, Selection};

@@ -3,6 +3,7 @@
 mod arrays;
 mod basis;
 mod blocks;
+mod copy;
 mod external;
 mod graft;
 mod integer;

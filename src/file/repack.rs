@@ -182,11 +182,11 @@ fn suits_lists(form: &Form) -> bool {
     }
 }
 
-fn storage_of(tree: &Tree, node: NodeId) -> Storage {
+pub(super) fn storage_of(tree: &Tree, node: NodeId) -> Storage {
     STORAGE_KEYS.iter().filter_map(|&key| Some((key, tree.get(node, key)?))).collect()
 }
 
-fn set_storage(tree: &mut Tree, node: NodeId, wanted: &Storage) {
+pub(super) fn set_storage(tree: &mut Tree, node: NodeId, wanted: &Storage) {
     if tree.kind(node) == Kind::Sequence && !wanted.is_empty() {
         tree.turn_into_mapping(node);
     }

@@ -7,6 +7,7 @@ use super::checksum::{Sums, has_checksums};
 use super::container::{Container, form_of};
 use super::embedded::{self, DISPLACED};
 use super::encoding::Encoding;
+use super::header::Header;
 use super::physical::Pixels;
 use super::scan::{Hdu, scan};
 use super::structure::Kind;
@@ -19,7 +20,7 @@ use crate::ndarray::{Array, Form, Number};
 use crate::progress::Meter;
 use crate::schema::insert_scalar;
 use crate::storage::{Sink, Source, Watched};
-use crate::tree::{NodeId, Scalar};
+use crate::tree::{NodeId, Scalar, Tree};
 use crate::{Result, parallel};
 
 /// The bytes of input that a thread checks at a time.
@@ -164,11 +165,7 @@ impl Import {
             self.file.tree_mut()?.insert(node, "opaque_bytes", bytes);
         }
         let tree = self.file.tree_mut()?;
-        let cards = tree.add_sequence();
-        for image in header.to_bytes().chunks(CARD) {
-            let card = tree.add_scalar(Scalar::Str(&trimmed(image)));
-            tree.push(cards, card);
-        }
+        let cards = card_list(tree, header);
         tree.insert(node, "cards", cards);
         let failed = ("failed_checksum", failed.map(|keyword| keyword.to_string()));
         for (key, text) in [("ending", odd_ending), ("padding", odd_padding), failed] {
@@ -251,4 +248,14 @@ fn survey(hdu: &Hdu, encoding: Option<Encoding>, needs_sums: bool) -> Result<(Su
         Ok(())
     })?;
     Ok((sums, is_restorable))
+}
+
+/// Makes the list that an HDU has under `cards`.
+pub(super) fn card_list(tree: &mut Tree, header: &Header) -> NodeId {
+    let cards = tree.add_sequence();
+    for image in header.to_bytes().chunks(CARD) {
+        let card = tree.add_scalar(Scalar::Str(&trimmed(image)));
+        tree.push(cards, card);
+    }
+    cards
 }

@@ -20,6 +20,7 @@ mod import;
 mod input;
 mod keywords;
 mod physical;
+mod plain;
 mod scan;
 mod structure;
 mod table;
@@ -33,6 +34,7 @@ pub(crate) use describing::{has_coordinates, header_beside, header_of, imported_
 pub use export::export;
 pub use import::import;
 pub use input::Input;
+pub(crate) use plain::without_tiles;
 pub(crate) use scan::SIGNATURE;
 
 use crate::{ErrorKind, Result};

@@ -9,6 +9,7 @@ mod layout;
 mod mask;
 mod order;
 mod pack;
+mod padded;
 mod piecewise;
 mod read;
 mod records;

@@ -52,7 +52,7 @@ impl Frame {
     }
 
     /// The same, each with the degrees in its unit; an axis without a unit is in degrees.
-    pub(super) fn celestial_degrees(&self) -> Option<[(usize, f64); 2]> {
+    pub(crate) fn celestial_degrees(&self) -> Option<[(usize, f64); 2]> {
         let degrees = |axis: usize| {
             let unit = super::Unit::parse(&self.axes[axis].unit);
             (axis, unit.factor_to(super::Unit::parse("deg")).unwrap_or(1.0))

@@ -1,6 +1,6 @@
-//! World coordinates: a stored gwcs, compiled to a flat program.
+//! World coordinates: a stored gwcs or a FITS header, compiled to a flat program.
 //!
-//! `stored` turns a tree into [`Transform`]s, `transforms` and `projection` say what each does to
+//! `stored` and `header` turn a tree into [`Transform`]s, `transforms` and `projection` say what each does to
 //! symbolic values, and `machine` makes a [`Program`] of that and runs it.
 
 #![forbid(unsafe_code)]
@@ -8,6 +8,7 @@
 mod bounds;
 mod compile;
 mod frame;
+mod header;
 mod machine;
 mod projection;
 mod stored;
@@ -17,6 +18,7 @@ mod unit;
 use std::sync::Arc;
 
 pub use frame::{Axis, AxisKind, Frame};
+pub(crate) use header::{Needed, compile as compile_header};
 pub use machine::Program;
 pub use projection::Projection;
 pub use transforms::Transform;

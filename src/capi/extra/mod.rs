@@ -3,6 +3,7 @@
 mod arrays;
 mod assign;
 mod cube;
+mod cutout;
 mod error;
 mod flat;
 mod flatten;

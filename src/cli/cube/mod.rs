@@ -8,8 +8,9 @@ mod stats;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use asdf::Result;
 use asdf::cube::{Cube, Roles};
+
+use asdf::{File, Result};
 
 use super::complain;
 use super::streams::{self, about};
@@ -63,11 +64,16 @@ struct Input {
 impl Input {
     /// Runs `work` on the cube, after a warning if its derived data cannot be used.
     fn read<T>(&self, work: impl FnOnce(&Cube) -> Result<T>) -> Result<T> {
+        self.read_in(|_, cube| work(cube))
+    }
+
+    /// The same, for work that needs the cube's file too.
+    fn read_in<T>(&self, work: impl FnOnce(&File, &Cube) -> Result<T>) -> Result<T> {
         let file = streams::open(&self.input)?;
         let cube = Cube::open_as(&file, &self.path, self.axes).map_err(about(&self.input))?;
         if let Some(reason) = cube.fallback_reason() {
             complain("warning", format_args!("{}: reading the source: {reason}", self.path));
         }
-        work(&cube).map_err(about(&self.input))
+        work(&file, &cube).map_err(about(&self.input))
     }
 }
