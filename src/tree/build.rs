@@ -75,7 +75,7 @@ impl Builder {
     }
 
     /// Makes room for a node or a name with `bytes` of text.
-    #[inline]
+    #[inline(always)]
     pub fn charge(&mut self, bytes: usize) -> Result<()> {
         match self.credit.checked_sub(NODE_BYTES + bytes) {
             Some(rest) => self.credit = rest,

@@ -327,8 +327,15 @@ impl Tree {
     /// The child with this place among [`Tree::children`].
     #[inline]
     fn child(&self, node: NodeId, at: usize) -> Option<NodeId> {
-        let entry = || self.own_entries(node).get(at / 2).map(|&(key, value)| [key, value][at % 2]);
-        self.items(node).get(at).copied().or_else(entry)
+        match self.node(node).body {
+            Body::Sequence(run) => self.items.get(run).get(at).copied(),
+            Body::Mapping(run, _) => self
+                .entries
+                .get(run)
+                .get(at / 2)
+                .map(|entry| if at & 1 == 0 { entry.0 } else { entry.1 }),
+            Body::Scalar(..) => None,
+        }
     }
 
     /// Items, or keys and values in turn, as they are written.

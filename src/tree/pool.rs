@@ -1,6 +1,6 @@
 //! Many growable lists in one allocation, so that a container costs none of its own.
 
-use super::room::no_room;
+use super::room::grow;
 use crate::Result;
 
 /// One list in a [`Pool`].
@@ -33,7 +33,7 @@ impl<T: Copy> Pool<T> {
 
     #[inline]
     pub fn reserve(&mut self, count: usize) -> Result<()> {
-        self.0.try_reserve(count).map_err(no_room)
+        grow(&mut self.0, count)
     }
 
     #[inline]

@@ -17,6 +17,16 @@ pub(crate) fn no_room<E>(_: E) -> Error {
     ErrorKind::OutOfMemory.because("out of memory for the tree")
 }
 
+/// As `try_reserve`, which is a call even when there is room.
+#[inline(always)]
+pub(super) fn grow<T>(values: &mut Vec<T>, count: usize) -> Result<()> {
+    #[cold]
+    fn reallocate<T>(values: &mut Vec<T>, count: usize) -> Result<()> {
+        values.try_reserve(count).map_err(no_room)
+    }
+    if values.capacity() - values.len() < count { reallocate(values, count) } else { Ok(()) }
+}
+
 /// Checks that `bytes` could be had now, for allocations that have no way to fail.
 pub(super) fn probe(bytes: usize) -> Result<()> {
     // A process that lacks so little could not even word the error.
@@ -33,7 +43,7 @@ impl Tree {
     /// Makes room for `nodes` more nodes, whose texts and tags have `bytes` in all.
     #[inline]
     pub(crate) fn reserve(&mut self, nodes: usize, bytes: usize) -> Result<()> {
-        self.nodes.try_reserve(nodes).map_err(no_room)?;
+        grow(&mut self.nodes, nodes)?;
         self.texts.reserve(bytes + nodes)
     }
 

@@ -29,6 +29,7 @@ pub(super) struct Open<'a> {
 
 impl<'a> Emitter<'a> {
     /// Begins a container whose anchor and tag, if it is `marked`, have been written.
+    #[inline(always)]
     pub(super) fn begin(
         &mut self,
         node: NodeId,
@@ -64,6 +65,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Writes children up to one that is a container, which it returns, or else to the end.
+    #[inline(always)]
     pub(super) fn go_on(&mut self, open: &mut Open<'a>) -> Result<Option<Open<'a>>> {
         let is_sequence = self.tree.kind(open.node) == Kind::Sequence;
         let inner = if is_sequence { self.items(open)? } else { self.entries(open)? };
@@ -73,6 +75,7 @@ impl<'a> Emitter<'a> {
         Ok(inner)
     }
 
+    #[inline(always)]
     fn items(&mut self, open: &mut Open<'a>) -> Result<Option<Open<'a>>> {
         for &item in &self.tree.items(open.node)[open.begun..] {
             self.next_child(open, item)?;
@@ -88,6 +91,7 @@ impl<'a> Emitter<'a> {
         Ok(None)
     }
 
+    #[inline(always)]
     fn entries(&mut self, open: &mut Open<'a>) -> Result<Option<Open<'a>>> {
         let (entries, number) =
             (self.tree.own_entries(open.node), self.numbers.get(&open.node).copied());
@@ -152,6 +156,7 @@ impl<'a> Emitter<'a> {
         Ok(remarked || any_above)
     }
 
+    #[inline(always)]
     fn end(&mut self, open: &mut Open<'a>, bracket: u8) -> Result<()> {
         let ends_in_comment = self.has_comments && self.comments_before(open, NodeId::NONE)?;
         if open.is_flow {

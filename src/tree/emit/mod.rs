@@ -9,7 +9,7 @@ use self::containers::Open;
 use self::names::{Anchors, Handles};
 use super::build::too_deep;
 use super::comments::{self, Note, Spot};
-use super::room::no_room;
+use super::room::grow;
 use super::{Form, Kind, MAX_DEPTH, NodeId, Style, Tree, quote};
 use crate::Result;
 
@@ -30,7 +30,7 @@ impl Tree {
     /// Appends the document, from `%YAML 1.1` to `...`.
     pub fn emit(&self, options: &EmitOptions, out: &mut Vec<u8>) -> Result<()> {
         self.check_room_to_work()?;
-        out.try_reserve(self.nodes.len() * 8).map_err(no_room)?;
+        grow(out, self.nodes.len() * 16 + 2 * SLACK)?;
         self.emit_document(self.root, options, out)
     }
 
@@ -160,9 +160,9 @@ impl<'a> Emitter<'a> {
     }
 
     /// Makes sure that `bytes` can be written, and the punctuation after them.
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.out.try_reserve(bytes + SLACK).map_err(no_room)
+        grow(self.out, bytes + SLACK)
     }
 
     /// The comments at a spot, the first time that it is written.
@@ -197,14 +197,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// Writes the comment of the block entry, if it has one that is still to come.
-    #[inline]
+    #[inline(always)]
     fn end_first_line(&mut self) -> Result<bool> {
+        if self.beside.is_empty() {
+            return Ok(false);
+        }
         let comment = std::mem::take(&mut self.beside);
         self.remark(comment)
     }
 
     /// Writes the anchor and the tag, and says whether there was either.
-    #[inline]
+    #[inline(always)]
     fn properties(&mut self, node: NodeId) -> Result<bool> {
         let start = self.out.len();
         if let Some(name) = self.anchors.define(node) {
@@ -215,7 +218,7 @@ impl<'a> Emitter<'a> {
         if let Some(tag) = self.tree.node(node).tag {
             self.space();
             let tag = self.handles.shorten(self.tree, tag);
-            self.out.try_reserve(tag.len() + SLACK).map_err(no_room)?;
+            grow(self.out, tag.len() + SLACK)?;
             self.out.extend_from_slice(tag);
         }
         Ok(self.out.len() != start)
@@ -223,7 +226,8 @@ impl<'a> Emitter<'a> {
 
     /// Writes `top` and all that it holds. A loop needs no more stack for a deep tree.
     fn all(&mut self, top: NodeId, place: Place) -> Result<()> {
-        let mut open = Vec::from_iter(self.node(top, place, 0)?);
+        let mut open = Vec::with_capacity(16);
+        open.extend(self.node(top, place, 0)?);
         while let Some(container) = open.last_mut() {
             match self.go_on(container)? {
                 Some(_) if open.len() == MAX_DEPTH => return Err(too_deep()),
@@ -252,7 +256,7 @@ impl<'a> Emitter<'a> {
         self.scalar(self.tree.texts.get(span), form, marked, place, indent).map(|()| None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(
         &mut self,
         text: &str,

@@ -15,6 +15,8 @@ pub(super) struct Anchors<'a> {
     tree: &'a Tree,
     /// With whether the anchor has been written.
     names: HashMap<NodeId, (Rc<str>, bool)>,
+    /// Whether any anchor has no alias.
+    has_unused: bool,
 }
 
 impl<'a> Anchors<'a> {
@@ -39,7 +41,8 @@ impl<'a> Anchors<'a> {
                 }
             });
         }
-        Anchors { tree, names }
+        let has_unused = names.keys().any(|&node| !tree.node(node).shared);
+        Anchors { tree, names, has_unused }
     }
 
     /// The name to write as an alias, if the node has been written already.
@@ -52,7 +55,9 @@ impl<'a> Anchors<'a> {
     /// The name to write as the node's anchor.
     #[inline]
     pub fn define(&mut self, node: NodeId) -> Option<Rc<str>> {
-        let (name, written) = self.names.get_mut(&node)?;
+        // This spares most nodes a look into the table.
+        let may_have_one = self.tree.node(node).shared || self.has_unused;
+        let (name, written) = may_have_one.then(|| self.names.get_mut(&node))??;
         *written = true;
         Some(name.clone())
     }

@@ -44,9 +44,10 @@ pub(super) fn scan(text: &str) -> Option<Builder> {
     if !is_tame(text) {
         return None;
     }
-    // Nothing that goes into it is longer, so it never has to grow.
+    // Nothing that goes into it is longer than the text, so for a long one it never has to grow.
+    let room = if text.len() < 1 << 16 { 128 } else { text.len() + MAX_TAG_PREFIX };
     let mut scratch = String::new();
-    scratch.try_reserve_exact(text.len() + MAX_TAG_PREFIX).ok()?;
+    scratch.try_reserve_exact(room).ok()?;
     let mut scanner = Scanner {
         text,
         at: 0,
