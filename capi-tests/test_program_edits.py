@@ -63,7 +63,12 @@ def test_remove_takes_values_and_their_blocks(program, write):
     assert path.read_bytes() == before
     program("remove", path, "a", "list/0", "list/2", "list/-2", "meta/gain")
     tree = python_tree(path)
-    assert ("a" in tree, tree["b"].tobytes(), tree["list"], tree["meta"]) == (False, b"cde", [1, 3], {})
+    assert ("a" in tree, tree["b"].tobytes(), tree["list"], tree["meta"]) == (
+        False,
+        b"cde",
+        [1, 3],
+        {},
+    )
     assert len(blocks_of(path)) == 1
 
 

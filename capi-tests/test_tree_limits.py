@@ -37,5 +37,7 @@ def test_a_lack_of_memory_is_an_error(build, tmp_path, kind):
             resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 
         options = {"preexec_fn": limit, "env": {"ASDF_NUM_THREADS": 1}}
-        steps += build("tree_memory.c", "-pthread").run(tmp_path / "a.asdf", **options).stdout.split()
+        steps += (
+            build("tree_memory.c", "-pthread").run(tmp_path / "a.asdf", **options).stdout.split()
+        )
     assert len(steps) > 1

@@ -100,4 +100,7 @@ def test_a_copied_subtree_brings_the_records_of_its_extensions(tmp_path, source,
     file.take("a", File(path), "model").take("b", File(path), "model")
     assert python_tree(file.save(tmp_path / "b"))["b"](1) == 3
     transforms = [uri for uri in extensions(path) if "transform" in uri]
-    assert transforms and [uri for uri in extensions(tmp_path / "b") if "transform" in uri] == transforms
+    assert (
+        transforms
+        and [uri for uri in extensions(tmp_path / "b") if "transform" in uri] == transforms
+    )

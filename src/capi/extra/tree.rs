@@ -74,7 +74,7 @@ pub extern "C" fn asdfx_version_warnings(file: Ref<asdf_file_t>) -> *mut c_char 
     let join = || {
         let file = required(file, "file")?;
         let warnings = file.report(file.file().and_then(|file| file.version_warnings()))?;
-        file.report((!warnings.is_empty()).then(|| duplicate_text(&warnings.join("\n")))?)
+        file.report((!warnings.is_empty()).then(|| duplicate_text(warnings.join("\n")))?)
     };
     guard(|| join().unwrap_or(null_mut()))
 }
