@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._dtype import CODES
-from ._library import CData, c_string, fail, ffi, lib
+from ._library import CData, c_string, fail, ffi, interruptibly, lib
 from ._reading import NDArray, basic_index
 from ._source import Source
 
@@ -28,7 +28,10 @@ class StaleWarning(UserWarning):
 class Pixels:
     """A lazy array of a cube's pixels, or of one of its mipmaps."""
 
-    def __init__(self, source: Source, pointer: CData, factor: int | None) -> None:
+    def __init__(
+        self, source: Source, pointer: CData, factor: int | None, opened_as: tuple[str, str | None]
+    ) -> None:
+        self._opened_as = opened_as
         self._source, self._pointer, self._factor = source, pointer, factor
         self._info = info = lib.asdfx_cube_info(pointer)
         self.shape: tuple[int, ...] = tuple(info.shape[0 : info.ndim])
@@ -107,13 +110,27 @@ class Pixels:
         return out
 
     def _call(self, function: Any, *arguments: Any) -> None:
-        if function(self._pointer, *arguments):
+        if interruptibly(function, self._pointer, *arguments):
             fail(self._source.path)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray:
         if copy is False:
             raise ValueError("a cube's pixels cannot be had without a copy")
         return np.asarray(self[...], dtype)
+
+    def to_dask(self, chunks: Any = "auto") -> Any:
+        """A Dask array. Each worker opens the file itself, so it must see the same path."""
+        from ._dask import to_dask
+
+        return to_dask(self, chunks, False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self._source, *self._opened_as, self._factor)
+
+    def __dask_tokenize__(self) -> object:
+        from ._dask import token_of
+
+        return token_of(self)
 
     def __repr__(self) -> str:
         return f"<libasdf.cube.{type(self).__name__} {self.shape} {self.dtype}>"
@@ -181,7 +198,7 @@ class Cube(Pixels):
         names = axes if axes is None or isinstance(axes, str) else ",".join(axes)
         texts = c_string(path.encode()), ffi.NULL if names is None else c_string(names.encode())
         pointer = lib.asdfx_cube_open_as(source.pointer, *texts) or fail(source.path)
-        super().__init__(source, ffi.gc(pointer, lib.asdfx_cube_close), None)
+        super().__init__(source, ffi.gc(pointer, lib.asdfx_cube_close), None, (path, names))
         reason = self._info.fallback_reason
         #: Why the file's derived data is not used; None if it is, or if there is none.
         self.fallback_reason: str | None = ffi.string(reason).decode() if reason else None
@@ -204,7 +221,7 @@ class Cube(Pixels):
         factor = operator.index(factor)
         if factor < 1 or factor.bit_count() != 1:
             raise ValueError(f"a mipmap's factor must be a power of two, not {factor}")
-        return Pixels(self._source, self._pointer, factor)
+        return Pixels(self._source, self._pointer, factor, self._opened_as)
 
     def stats(self, channel: int | None = None, stokes: int = 0) -> Distribution:
         """The statistics and the histogram of one channel, or of all."""
@@ -242,6 +259,11 @@ class Cube(Pixels):
         out = ffi.new("asdfx_cube_stats_t *")
         self._call(function, *place, out)
         return {name: getattr(out, name) for name in Statistics.__dataclass_fields__}
+
+
+def _reopened(source: Source, path: str, axes: str | None, factor: int | None) -> Pixels:
+    cube = Cube(source, path, axes)
+    return cube.mipmap(factor) if factor else cube
 
 
 def _doubles(array: NDArray) -> CData:

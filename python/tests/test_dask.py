@@ -95,3 +95,14 @@ def test_memory_does_not_grow_with_a_dask_array(tmp_path):
         print((peak_after(14000) - small) >> 10, libasdf.open(sys.argv[1])["data"][-1, -1])"""
     megabytes, last = run_python("-c", code, tmp_path / "out.asdf").split()
     assert int(megabytes) < 60 and last == "2"
+
+
+def test_a_cube_and_its_statistics_pickle_and_go_to_dask(tmp_path):
+    data = np.random.default_rng(0).normal(size=(6, 4, 8)).astype("f4")
+    cube = libasdf.open(saved(tmp_path, {"data": data})).cube()
+    copied, stats, mipmap = pickle.loads(pickle.dumps((cube, cube.stats(1), cube.mipmap(2))))
+    assert copied.axes == ("z", "y", "x") and stats == cube.stats(1)
+    assert stats.percentile(50) == pytest.approx(np.median(data[1]))
+    wanted = data.reshape(6, 2, 2, 4, 2).mean((2, 4))
+    np.testing.assert_allclose(mipmap.to_dask(2).compute(), wanted, atol=1e-6)
+    assert_same(copied.to_dask((2, 4, 3))[1:, ::2].compute(), data[1:, ::2])

@@ -57,6 +57,8 @@ impl Args {
             Some(value) => tree.import(&value, value.root()),
             None => tree.add_scalar(Scalar::Str(&self.value)),
         };
+        let nodes = tree.descendants(node);
+        file.suit_tags(&nodes)?;
         file.set(&self.path, node)
     }
 }

@@ -115,25 +115,28 @@ impl File {
         {
             _ = self.upgrade("such extension", "use a new file");
         }
-        for node in nodes {
-            if let Some(datatype) = stated_datatype(from, node) {
-                self.admit(&datatype)?;
-            }
-            let standard = self.standard()?;
-            let tag = from.tag(node).filter(|tag| !standard.has(tag));
-            match tag.and_then(Standard::type_of) {
-                Some("time") if !time::can_retag(from, node, standard) => {
-                    self.upgrade("such time", "use a new file")?
-                }
-                Some(name) if Standard::LATEST.tag(name).is_some() => _ = self.tag_for(name)?,
-                _ => {}
-            }
-        }
-        Ok(())
+        nodes.into_iter().try_for_each(|node| self.admit_node(Some(from), node))
     }
 
-    /// Gives new nodes this file's versions of the standard's tags.
-    pub(crate) fn suit_tags(&mut self, nodes: &[NodeId]) -> Result<()> {
+    /// Moves to a standard that has the type of `node`, which is in `from` or else in this file.
+    fn admit_node(&mut self, from: Option<&Tree>, node: NodeId) -> Result<()> {
+        if let Some(datatype) = stated_datatype(from.unwrap_or(self.tree()?), node) {
+            self.admit(&datatype)?;
+        }
+        let (standard, from) = (self.standard()?, from.unwrap_or(self.tree()?));
+        match from.tag(node).filter(|tag| !standard.has(tag)).and_then(Standard::type_of) {
+            Some("time") if !time::can_retag(from, node, standard) => {
+                self.upgrade("such time", "use a new file")
+            }
+            Some(name) if Standard::LATEST.tag(name).is_some() => self.tag_for(name).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives new nodes this file's versions of the standard's tags. If its standard lacks one of
+    /// their types, the file moves as [`File::tag_for`] says.
+    pub fn suit_tags(&mut self, nodes: &[NodeId]) -> Result<()> {
+        nodes.iter().try_for_each(|&node| self.admit_node(None, node))?;
         let (standard, tree) = (self.standard()?, self.tree_mut()?);
         nodes.iter().for_each(|&node| suit(tree, node, standard));
         Ok(())

@@ -57,7 +57,7 @@ const TAGS: &[(&str, RangeInclusive<u32>)] = &[
 /// The folder, the type's name and the version in `core/ndarray-1.1.0`.
 fn parts(tag: &str) -> Option<(&str, &str, &str)> {
     let (folder, rest) = tag.split_once('/')?;
-    let (name, version) = rest.split_once('-')?;
+    let (name, version) = rest.rsplit_once('-')?;
     Some((folder, name, version))
 }
 
