@@ -16,7 +16,7 @@ libasdf.write("a.asdf", {"a": numpy.arange(5), "b": {"c": 1.5}}, compression="lz
 with libasdf.open("a.asdf") as file:
     print(file["a"][::-2], file["b/c"], libasdf.__file__)
 from importlib.metadata import distribution
-assert {it.group for it in distribution("libasdf").entry_points} == {"asdf.extensions", "xarray.backends"}
+assert distribution("libasdf").entry_points.groups == {"asdf.extensions", "xarray.backends"}
 """
 
 

@@ -200,6 +200,8 @@ class Array(ActsAsNumpy):
         """With `copy=False`, a read-only view of the file's bytes, in their stored order."""
         values: NDArray
         if copy is False:
+            if getattr(self._source.input, "borrows_arrays", False):
+                raise ValueError("an array of a file with unsaved changes must be copied")
             self._source.check_unchanged()
             values = self._whole_view().view()
         elif dtype is None or np.can_cast(self.dtype, dtype):

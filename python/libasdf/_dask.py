@@ -29,7 +29,7 @@ def to_dask(array: Any, chunks: Any, is_masked: bool) -> Any:
 
 
 def store(draft: Draft, arrays: list[Any]) -> None:
-    """Saves a draft whose pending arrays are these, with few of their chunks in memory at a time."""
+    """Saves a draft whose pending arrays are these, with few chunks in memory at a time."""
     with Writer._of(draft) as writer:
         targets = [writer[array] for array in arrays]
         if get_scheduler(collections=arrays) in (

@@ -207,7 +207,7 @@ class Flattening:
         return None, False
 
     def _identity_of(self, value: Any) -> tuple[Source, int] | None:
-        """The file and node that a container or an array was read from, if that is still readable."""
+        """The file and node that a container or an array came from, if it is still readable."""
         if isinstance(value, Array):
             return value._source, value._number
         identity = self._known.get(id(value))

@@ -1,9 +1,10 @@
 """An open `asdf_file_t`, shared by a file and its arrays."""
 
+import warnings
 from typing import Any
 
 from ._inputs import Input, Openable, Path, input_of
-from ._library import CData, Error, fail, lib
+from ._library import CData, Error, fail, ffi, lib
 
 
 class Source:
@@ -20,6 +21,12 @@ class Source:
         # Unless `is_local`, this is only a name for messages.
         self.path = self.input.name
         self._pointer, self.stamp = self._open()
+
+    def warn_of_versions(self, stacklevel: int) -> None:
+        """Warns if the file follows a newer minor version of anything than the library knows."""
+        if text := lib.asdfx_version_warnings(self.pointer):
+            for line in ffi.string(ffi.gc(text, lib.asdf_free)).decode().splitlines():
+                warnings.warn(f"{self.path}: {line}", stacklevel=stacklevel + 1)
 
     @property
     def is_local(self) -> bool:

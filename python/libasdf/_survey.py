@@ -1,31 +1,41 @@
-"""Has the library draw and search a file as it would now be saved."""
-
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+"""A file as it would now be saved, for the library to draw, search and read."""
 
 from ._draft import Draft
+from ._inputs import Input
 from ._library import CData, c_string, fail, ffi, lib
+from ._source import Source
 from ._tree import Tree
 from ._values import listed
 
 OVERVIEW_LINES = 20
 
 
-@contextmanager
-def _as_it_stands(tree: Tree) -> Iterator[CData]:
-    source = tree.source
-    if tree.memory is None:
-        yield source.pointer
-    else:
-        with closing(Draft(source.path, tree.root, "input", source)) as draft:
-            yield draft.pointer
+class _Unsaved(Input):
+    borrows_arrays = True
+
+    def __init__(self, tree: Tree) -> None:
+        self.name = tree.source.path
+        self._draft = Draft(self.name, tree.root, "input", tree.source)
+
+    def open(self) -> CData:
+        return self._draft.pointer
+
+    def __getstate__(self) -> object:
+        raise TypeError(f"{self.name}: another process cannot see changes; save and open it again")
+
+
+def as_it_stands(tree: Tree) -> Source:
+    """The file with the changes that were made to its values."""
+    if not tree.is_changed():
+        return tree.source
+    return Source(_Unsaved(tree))
 
 
 def drawing(tree: Tree, path: str, depth: int | None) -> str:
     if depth is not None and depth < 1:
         raise ValueError(f"depth must be at least 1, not {depth}")
-    with _as_it_stands(tree) as file:
-        text = lib.asdfx_info(file, c_string(path.encode()), depth or 0) or fail(tree.source.path)
+    source = as_it_stands(tree)
+    text = lib.asdfx_info(source.pointer, c_string(path.encode()), depth or 0) or fail(source.path)
     return str(ffi.string(ffi.gc(text, lib.asdf_free)).decode())
 
 
@@ -46,6 +56,6 @@ def matching_paths(tree: Tree, patterns: list[str | None], ignore_case: bool) ->
     def search(file: CData, _: None, out: CData) -> int:
         return int(lib.asdfx_search(file, *texts, ignore_case, out))
 
-    with _as_it_stands(tree) as file:
-        found = listed(tree.source.path, lambda _: None, search, file, None)
+    source = as_it_stands(tree)
+    found = listed(source.path, lambda _: None, search, source.pointer, None)
     return [path.removeprefix("/") for path in found.fill({})] if found else []

@@ -8,9 +8,10 @@ import threading
 from typing import Any, NamedTuple
 
 from ._array import Array
-from ._library import c_string, lib
+from ._library import c_string, ffi, lib
 from ._origins import Memory, Origin, standard_of
 from ._source import Source
+from ._stored import Olds, is_same
 from ._tagged import Tagged, TaggedDict, TaggedStr
 from ._values import Values, listed
 
@@ -64,7 +65,7 @@ class Step(NamedTuple):
 class Tree:
     """Threads may share it."""
 
-    __slots__ = ("_arrays", "_lock", "_root", "_steps", "memory", "settled", "source")
+    __slots__ = ("_arrays", "_lock", "_root", "_steps", "_tops", "memory", "settled", "source")
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -74,6 +75,8 @@ class Tree:
         self._root: Any = ABSENT
         self._arrays: dict[int, Array] = {}
         self._steps: dict[str, list[Step]] = {}
+        # The nodes that were asked for, of those whose containers were handed out.
+        self._tops: dict[int, None] = {}
         self._lock = threading.RLock()
 
     @property
@@ -112,19 +115,39 @@ class Tree:
             else:
                 raise IndexError(f"cannot set {path!r}: the list has {len(container)} items")
 
+    def is_changed(self) -> bool:
+        """Whether anything that was handed out now differs from what the file stores."""
+        with self._lock:
+            if self.memory is None:
+                return False
+            for conversion in self.memory.conversions:
+                conversion.apply()
+            olds, known = Olds(), self.memory.containers
+            if self._root is not ABSENT:
+                return not is_same(dict(self._root), olds.root(self.source).value)
+            return not all(is_same(known[top], olds[self.source, top].value) for top in self._tops)
+
+    def why_absent(self, path: Any) -> KeyError:
+        """The error for a path that leads nowhere, with a note of the part that failed."""
+        error = KeyError(path)
+        if isinstance(path, str) and self._read(path) is ABSENT:
+            lib.asdfx_find_value(self.source.pointer, c_string(path.encode()))
+            error.add_note(ffi.string(lib.asdfx_last_error(ffi.NULL, ffi.NULL)).decode())
+        return error
+
     def convert(self, path: Any) -> Any:
         from ._conversion import Conversion
 
         with self._lock:
-            place = self.place(path) if self.steps(path) else ([self.root], 0)
+            place: Any = self.place(path) if self.steps(path) else ([self.root], 0)
             if place is None:
-                raise KeyError(path)
+                raise self.why_absent(path)
             memory, value = self.memory or Memory(self.source), place[0][place[1]]
             for known in memory.conversions:
                 if known.value is value and known.is_current:
                     return known.object
             standard = standard_of(self.source.pointer, self.source.path)
-            memory.track(conversion := Conversion(*place, standard, self.source))
+            memory.track(conversion := Conversion(place[0], place[1], standard, self.source))
             return conversion.object
 
     def place(self, path: Any) -> tuple[Any, Any] | None:
@@ -141,7 +164,7 @@ class Tree:
             return [Step(str(path), path, None)]
         if path not in self._steps:
             described = self._listed(lib.asdfx_flatten_path, path)
-            parts = iter([path, path, None] if described is None else described.fill({}))
+            parts: Any = iter([path, path, None] if described is None else described.fill({}))
             self._steps[path] = list(map(Step, parts, parts, parts))
         return self._steps[path]
 
@@ -159,7 +182,7 @@ class Tree:
                 for at, top in enumerate(tops):
                     if top is not ABSENT:
                         value, last, taken = _follow(top, steps[at:])
-                        node = steps[at + taken - 1].node if taken else None
+                        node: Any = steps[at + taken - 1].node if taken else None
                         # The keys of an array's own node are not among the values.
                         if value is ABSENT and last is self._arrays.get(node, ABSENT):
                             return self._read(path)
@@ -201,6 +224,7 @@ class Tree:
             self._root = top
             del made.containers[0]
         memory.remember({nodes[place]: values[place] for place, _, _ in made.containers})
+        self._tops[nodes[0]] = None
         self.memory = memory
         self.settled.clear()
         return top

@@ -18,7 +18,7 @@ from ._ndarrays import as_plain, is_plain
 class Writer:
     """Writes `tree` to `path`, and takes the elements of each `Pending` array in it afterwards.
 
-    `writer["data"][0:64, 0:64] = tile` gives some. Tiles may come in any order and from any threads,
+    `writer["data"][0:64, 0:64] = tile` gives some. Tiles may come in any order, from any threads,
     and memory does not grow with the arrays. The path changes only when the `with` block ends, or
     at `finish`, and only if each element was given once.
     """
