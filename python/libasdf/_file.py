@@ -7,7 +7,7 @@ from ._inputs import Openable
 from ._library import CData, StrPath
 from ._resolve import resolve
 from ._source import Source
-from ._survey import drawing, matching_paths, overview
+from ._survey import as_it_stands, drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
 from ._write import save
 from .cube import Cube
@@ -27,19 +27,16 @@ def open(path: Openable, *, verify: bool = False) -> "File":
 class File(MutableMapping[Any, Any]):
     """Maps paths such as `meta/exposure/0` to values and lazy arrays. Threads may share it."""
 
-    _source: Source | None = None
-
     def __init__(self, path: Openable, *, verify: bool = False) -> None:
-        self._source = Source(path, verify)
-        self.path = self._source.path
-        self._tree: Tree | None = Tree(self._source)
+        source = Source(path, verify)
+        source.warn_of_versions(stacklevel=3)
+        self.path = source.path
+        self._tree: Tree | None = Tree(source)
         self._settled = self._tree.settled
 
     def close(self) -> None:
         """Ends the use of the file. Values and arrays that were taken from it stay valid."""
-        self._source, self._tree, self._settled = None, None, {}
-
-    __del__ = close
+        self._tree, self._settled = None, {}
 
     def __enter__(self) -> "File":
         return self
@@ -49,7 +46,7 @@ class File(MutableMapping[Any, Any]):
 
     @property
     def closed(self) -> bool:
-        return self._source is None
+        return self._tree is None
 
     @property
     def tree(self) -> Any:
@@ -60,14 +57,12 @@ class File(MutableMapping[Any, Any]):
 
     @property
     def pointer(self) -> CData:
-        """The `asdf_file_t *`, for `libasdf.lib`. It is valid for as long as it is referred to."""
-        return self._open_source().pointer
+        """The `asdf_file_t *` for `libasdf.lib`, as it was opened. It lasts while referred to."""
+        return self._open_tree().source.pointer
 
     def _open_source(self) -> Source:
-        source = self._source
-        if source is None:
-            raise ValueError(f"{self.path}: the file is closed")
-        return source
+        """The file with its unsaved changes."""
+        return as_it_stands(self._open_tree())
 
     def _open_tree(self) -> Tree:
         tree = self._tree
@@ -78,8 +73,17 @@ class File(MutableMapping[Any, Any]):
     def __getitem__(self, path: Any) -> Any:
         value = self._settled.get(path, ABSENT)
         if value is ABSENT and (value := self._open_tree().get(path)) is ABSENT:
-            raise KeyError(path)
+            raise self._open_tree().why_absent(path)
         return value
+
+    def get(self, path: Any, default: Any = None) -> Any:
+        value = self._settled.get(path, ABSENT)
+        if value is ABSENT:
+            value = self._open_tree().get(path)
+        return default if value is ABSENT else value
+
+    def __contains__(self, path: object) -> bool:
+        return self.get(path, ABSENT) is not ABSENT
 
     def __setitem__(self, path: Any, value: Any) -> None:
         """Puts `value` at `path`, and makes the mappings that are missing on the way."""
@@ -88,7 +92,7 @@ class File(MutableMapping[Any, Any]):
     def __delitem__(self, path: Any) -> None:
         place = self._open_tree().place(path)
         if place is None:
-            raise KeyError(path)
+            raise self._open_tree().why_absent(path)
         del place[0][place[1]]
 
     def save(self, path: StrPath | None = None, compression: str | None = "input") -> None:
@@ -96,9 +100,10 @@ class File(MutableMapping[Any, Any]):
 
         What was not changed stays as it is stored. `compression` is as for `libasdf.write`.
         """
-        if path is None and not self._open_source().is_local:
+        tree = self._open_tree()
+        if path is None and not tree.source.is_local:
             raise ValueError(f"{self.path}: the file is not on a disk, so save() needs a path")
-        save(self.path if path is None else path, self.tree, compression, self._open_source())
+        save(self.path if path is None else path, tree.root, compression, tree.source)
 
     def convert(self, path: str = "") -> Any:
         """The value at `path` as the objects that Python asdf makes of it, which must be installed.
@@ -128,11 +133,11 @@ class File(MutableMapping[Any, Any]):
         return {path: self.get(path) for path in paths}
 
     def table(self, path: str = "data") -> Table:
-        """The table at `path` as the file stores it: a mapping from names to lazy columns."""
+        """The table at `path`: a mapping from names to lazy columns."""
         return Table(self._open_source(), path)
 
     def resolve(self, path: str = "") -> Any:
-        """A copy of the stored value at `path`, with its target in place of each `$ref`.
+        """A copy of the value at `path`, with its target in place of each `$ref`.
 
         A reference may name a file in the folder of its own file, or below that.
         """
@@ -143,7 +148,7 @@ class File(MutableMapping[Any, Any]):
         return Cube(self._open_source(), path)
 
     def wcs(self, path: str | None = None) -> WCS:
-        """The gwcs at `path`, or the file's only one, as it was stored when the file was opened."""
+        """The gwcs at `path`, or the file's only one."""
         return WCS(self._open_source(), path)
 
     def __iter__(self) -> Iterator[Any]:

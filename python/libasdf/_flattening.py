@@ -18,8 +18,10 @@ from ._origins import known_containers
 from ._pending import Pending
 from ._source import Source
 from ._stored import Old, Olds, Pair, pair_entries, pair_items, tag_of
-from ._tagged import BINARY, ORDERED, SET, Tagged, TaggedDict, TaggedList, TaggedStr
+from ._tagged import BINARY, ORDERED, SET, Tagged, TaggedDict, TaggedList, TaggedStr, with_tag
+from ._tree import Tree
 from ._values import FLOAT, INTEGER, MAPPING, SEQUENCE, STRING
+from .table import Column, Table
 
 COMPRESSIONS = (None, "input", "zlib", "bzp2", "lz4", "zstd")
 # An `asdfx_origin_t`: file, node, is_same.
@@ -127,6 +129,10 @@ class Flattening:
         """A value of a type that needs no converter."""
         if is_plain(value) or isinstance(value, np.generic | Pending) or _is_dask(value):
             return value
+        if isinstance(value, Table):
+            return Tree(value._source).get(value._path)
+        if isinstance(value, Column):
+            return _column(value)
         is_builtin = isinstance(value, (*_SCALARS, dict, list, tuple, Set, Mapping))
         # A converter's class would have come with Python asdf or with one of its packages.
         if (converters := self.converters if not is_builtin or _may_convert(value) else None) and (
@@ -338,6 +344,18 @@ def _check_mapping(value: Mapping[Any, Any]) -> None:
             raise TypeError(f"this {name} has the key {key!r} {count} times{hint}")
     if is_header and any(card.comment for card in value.cards):  # type: ignore[attr-defined]
         raise TypeError(f"the comments of this {name} would be lost{hint}")
+
+
+def _column(column: Column) -> Any:
+    if column.is_time:
+        raise TypeError("a column of times would become bare elements; write its table")
+    if not column.unit:
+        return column.read()
+    # The library gives these tags the versions that the file's standard has.
+    unit = with_tag(column.unit, "tag:stsci.edu:asdf/unit/unit-1.0.0")
+    return with_tag(
+        {"value": column.read(), "unit": unit}, "tag:stsci.edu:asdf/unit/quantity-1.3.0"
+    )
 
 
 def _is_dask(value: Any) -> bool:

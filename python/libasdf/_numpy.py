@@ -83,9 +83,9 @@ def _refuse(self: ActsAsNumpy, other: Any) -> Any:
 
 for _name in (
     "__abs__ __bool__ __complex__ __contains__ __float__ __int__ __invert__ __neg__ __pos__ all "
-    "any argmax argmin argpartition argsort astype choose clip compress conj conjugate cumprod cumsum "
-    "diagonal dot flatten item max mean min nonzero prod ravel repeat reshape round searchsorted "
-    "squeeze std sum swapaxes take tobytes tolist trace transpose var view"
+    "any argmax argmin argpartition argsort astype choose clip compress conj conjugate cumprod "
+    "cumsum diagonal dot flatten item max mean min nonzero prod ravel repeat reshape round "
+    "searchsorted squeeze std sum swapaxes take tobytes tolist trace transpose var view"
 ).split():
     setattr(ActsAsNumpy, _name, _method(_name, np.asanyarray))
 for _name in "compressed", "count", "filled":

@@ -208,3 +208,10 @@ class Calibrated(np.ndarray):
 def test_what_would_lose_its_meaning_is_refused(tmp_path, value, cause):
     with pytest.raises(TypeError, match=f"'value'.*{cause}"):
         written(tmp_path, value)
+
+
+def test_our_tables_and_columns_are_written(tmp_path):
+    table = libasdf.open(saved(tmp_path, OBJECTS)).table("table")
+    assert_alike(written(tmp_path, table), OBJECTS["table"])
+    assert written(tmp_path, table["a"]).to_value("cm").tolist() == [100, 200]
+    assert written(tmp_path, table["b"]).tolist() == [3, None]

@@ -1,7 +1,7 @@
 """Compiled code that reads arrays, records and the tree."""
 
-import ctypes
 import copy
+import ctypes
 import gc
 import threading
 
