@@ -6,7 +6,7 @@ use bytemuck::bytes_of_mut;
 
 use super::layout::Tile;
 use super::piecewise::{Piecewise, anticipate};
-use super::swap::{Swap, reverse};
+use super::swap::Swap;
 use super::transfer::Transfer;
 use super::{ByteOrder, Datatype, Element, Layout, MAX_DIMENSIONS, Number, convert, with_element};
 use crate::block::Block;
@@ -132,13 +132,10 @@ fn peek<S: Element>(source: &Source, position: usize) -> Option<S> {
 #[inline(always)]
 fn in_host_order<S: Element>(mut value: S, byteorder: ByteOrder) -> S {
     if byteorder != ByteOrder::HOST {
-        let parts = bytes_of_mut(&mut value).chunks_exact_mut(S::NUMBER.part_size());
-        match S::NUMBER.part_size() {
-            1 => {}
-            2 => parts.for_each(reverse::<2>),
-            4 => parts.for_each(reverse::<4>),
-            _ => parts.for_each(reverse::<8>),
-        }
+        let bytes = bytes_of_mut(&mut value);
+        bytes.reverse();
+        // Each part of a complex number is swapped on its own.
+        bytes.rotate_left(size_of::<S>() - S::NUMBER.part_size());
     }
     value
 }

@@ -189,10 +189,14 @@ impl Source {
     pub(crate) fn guard<T>(&self, size: u64, work: impl FnOnce() -> T) -> Result<T> {
         self.check_before()?;
         let Medium::Mapped(mapped) = &self.store.medium else { return Ok(work()) };
-        sys::guarded(&[&mapped.mapping], || {
-            let outcome = work();
-            self.check_after(mapped, size).map(|()| outcome)
-        })
+        sys::guarded(
+            &[&mapped.mapping],
+            #[inline(always)]
+            || {
+                let outcome = work();
+                self.check_after(mapped, size).map(|()| outcome)
+            },
+        )
     }
 
     /// Begins a guard whose work is not ours to call. It lasts on this thread until the next call
@@ -254,12 +258,16 @@ impl Source {
         };
         match &self.store.medium {
             _ if self.store.is_revoked.load(Relaxed) => None,
-            Medium::Mapped(mapped) => sys::guarded_and_counted(&[&mapped.mapping], |count| {
-                if count == 0 || !self.witness.is_digest {
-                    mapped.poll_apart();
-                }
-                load(mapped.mapping.bytes()).filter(|_| self.is_unchanged(mapped))
-            }),
+            Medium::Mapped(mapped) => sys::guarded_and_counted(
+                &[&mapped.mapping],
+                #[inline(always)]
+                |count| {
+                    if count % 256 == 0 || !self.witness.is_digest {
+                        mapped.poll_apart();
+                    }
+                    load(mapped.mapping.bytes()).filter(|_| self.is_unchanged(mapped))
+                },
+            ),
             Medium::Memory(bytes) => load(bytes),
             Medium::Fetched(_) => None,
         }

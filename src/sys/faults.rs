@@ -27,7 +27,7 @@ unsafe impl Sync for Guards {}
 /// What a thread keeps in one place, since each of its variables takes a call to find.
 struct Current {
     guards: Cell<Guards>,
-    count: Cell<u8>,
+    count: Cell<u32>,
 }
 
 thread_local! {
@@ -53,12 +53,16 @@ static PREVIOUS: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
 /// Runs `work`, which may read `mappings`. Ask each afterwards whether it has faulted.
 #[inline(always)]
 pub fn guarded<T>(mappings: &[&Mapping], work: impl FnOnce() -> T) -> T {
-    guarded_and_counted(mappings, |_| work())
+    guarded_and_counted(
+        mappings,
+        #[inline(always)]
+        |_| work(),
+    )
 }
 
-/// As [`guarded`]; `work` gets a number that goes round with this thread's calls.
+/// As [`guarded`]; `work` gets the number of this thread's calls.
 #[inline(always)]
-pub fn guarded_and_counted<T>(mappings: &[&Mapping], work: impl FnOnce(u8) -> T) -> T {
+pub fn guarded_and_counted<T>(mappings: &[&Mapping], work: impl FnOnce(u32) -> T) -> T {
     struct Leave<'a>(&'a Current, Guards);
     impl Drop for Leave<'_> {
         #[inline(always)]
