@@ -436,7 +436,6 @@ impl Source {
 
     /// Gets ready for `target` to be written in place, in case these bytes are from it.
     pub fn release(&self, target: &fs::Metadata) -> Result<()> {
-        self.expect_whole_of(target)?;
         match &self.store.medium {
             Medium::Mapped(mapped) => mapped.release(target),
             Medium::Fetched(_) if self.is_from(target) => {
