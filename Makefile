@@ -33,7 +33,7 @@ place_of_zsh := share/zsh/site-functions/_asdf
 place_of_fish := share/fish/vendor_completions.d/asdf.fish
 
 BUILD_PACKAGES := build-essential
-TEST_PACKAGES := $(BUILD_PACKAGES) cmake git nginx-light openssl pkgconf valgrind
+TEST_PACKAGES := $(BUILD_PACKAGES) cmake git libcfitsio-bin nginx-light openssl pkgconf valgrind
 DEB_PACKAGES := $(BUILD_PACKAGES) debhelper
 
 .DELETE_ON_ERROR:
