@@ -1,5 +1,6 @@
 """What the tests of `asdf from-fits` and `asdf to-fits` share."""
 
+import sys
 import warnings
 from contextlib import contextmanager
 
@@ -36,6 +37,13 @@ def noise(dtype, shape=(37, 53)):
 def assert_same(actual, expected):
     assert (actual.dtype.name, actual.shape) == (expected.dtype.name, expected.shape)
     np.testing.assert_array_equal(actual, expected)
+
+
+def peak_memory(run, *command):
+    """The most resident bytes of a command on two threads."""
+    # A child starts with its parent's peak, so a small parent stands in between.
+    peak = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    return 1024 * int(run(sys.executable, "-c", peak, *command, env={"ASDF_NUM_THREADS": 2}).stdout)
 
 
 class Converter:

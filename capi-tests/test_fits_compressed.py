@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from astropy.io import fits
-from fits_support import Converter, assert_same, noise
+from fits_support import Converter, assert_same, noise, peak_memory
 
 CASES = Path(__file__).parent.parent / "tests/data/cases"
 ASTROPY = Path(fits.__file__).parent
@@ -207,3 +207,12 @@ def test_a_size_that_the_tiles_cannot_hold_is_refused(convert, algorithm):
     content = packed(fits.CompImageHDU(sky("i2"), compression_type=algorithm))
     convert.fits.write_bytes(with_card(with_card(content, "ZNAXIS1", 10**7), "ZTILE1", 10**7))
     assert "HDU 1: compressed tile 1: " in convert.refusal("from-fits")
+
+
+def test_memory_does_not_grow_with_the_image(convert, run):
+    size = 128 * 2**20
+    pixels = np.zeros((4096, 4096), "f8")
+    options = {"compression_type": "GZIP_1", "quantize_level": 0, "tile_shape": (100, 500)}
+    fits.CompImageHDU(pixels, **options).writeto(convert.fits)
+    assert peak_memory(run, convert.program, "from-fits", convert.fits, convert.asdf) < size / 2
+    assert convert.asdf.stat().st_size > size

@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import asdf
@@ -16,6 +17,9 @@ from fits_support import Converter, assert_same, noise
 from gwcs import WCS, CelestialFrame, Frame2D
 from stdatamodels import asdf_in_fits
 from stdatamodels.jwst import datamodels
+
+sys.path.append(str(Path(__file__).parent.parent / "python/tests"))
+import servers  # noqa: E402
 
 CASES = Path(__file__).parent.parent / "tests/data/cases"
 SHAPE = (40, 50)
@@ -134,6 +138,19 @@ def test_the_hdu_as_it_is_now_gives_the_values(program, tmp_path):
             for number, key in enumerate(["a", "b", "c", "unnamed"], 1):
                 assert_same(ours[key][1:30:3, 2:], hdus[number].data[1:30:3, 2:])
                 assert_same(saved[key][:], hdus[number].data)
+
+
+def test_a_url_gives_a_tile_for_few_of_its_bytes(tmp_path, monkeypatch):
+    servers.isolate(monkeypatch, tmp_path)
+    pixels = noise("u2", (1500, 1500))
+    hdus = [fits.ImageHDU(pixels.copy()), fits.CompImageHDU(pixels.copy(), tile_shape=(100, 100))]
+    embed(tmp_path / "in.fits", {"shifted": 1, "packed": 2}, *hdus)
+    with servers.Server(tmp_path) as server, libasdf.open(f"{server.url}/in.fits") as file:
+        for key in ["shifted", "packed"]:
+            assert_same(file[key][790:820, 380:430], pixels[790:820, 380:430])
+        assert len(server.seen) < 12
+        assert server.fetched() < pixels.nbytes / 4
+        assert_same(file["packed"][:], pixels)
 
 
 def test_a_missing_hdu_spoils_only_its_array(program, product):

@@ -3,13 +3,12 @@
 import filecmp
 import gzip
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from astropy.io import fits
-from fits_support import Converter, assert_same, image, noise, records
+from fits_support import Converter, assert_same, image, noise, peak_memory, records
 
 STORED = Path(__file__).parent.parent / "tests/data/fits"
 EMPTY = ("SIMPLE  = T", "BITPIX  = 8", "NAXIS   = 0")
@@ -218,14 +217,9 @@ def test_memory_does_not_grow_with_the_image(convert, run):
     with convert.fits.open("wb") as file:
         file.write(image(np.zeros(0, "u1"), NAXIS1=size))
         file.truncate(2880 + size + -size % 2880)
-    # A child starts with its parent's peak, so a small parent stands in between.
-    peak = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
     for words in [
         ("from-fits", convert.fits, convert.asdf),
         ("to-fits", convert.asdf, convert.out),
     ]:
-        printed = run(
-            sys.executable, "-c", peak, convert.program, *words, env={"ASDF_NUM_THREADS": 2}
-        )
-        assert 1024 * int(printed.stdout) < size / 2
+        assert peak_memory(run, convert.program, *words) < size / 2
     assert filecmp.cmp(convert.fits, convert.out, shallow=False)

@@ -153,6 +153,11 @@ impl Shelf {
         slots.for_each(|slot| slot.part.store(None));
     }
 
+    /// Drops a part that is not likely to be needed again.
+    pub fn forget(&self, index: usize) {
+        self.0.get(index).inspect(|slot| slot.part.store(None));
+    }
+
     pub fn put(&self, index: usize, bytes: Bytes) {
         USED.fetch_add(bytes.len() as u64 + OVERHEAD, Relaxed);
         let part = Arc::new(Part { bytes, is_used: true.into() });

@@ -12,6 +12,8 @@ use crate::{Error, Result, parallel};
 
 /// The most runs that are listed before they are filled.
 const MOST_RUNS: usize = 64 << 10;
+/// The bytes from which a read is large.
+const PASS: usize = 1 << 20;
 
 /// The bytes of an image in row-major order.
 pub(in crate::fits) struct Tiles {
@@ -99,6 +101,8 @@ impl Tiles {
     }
 
     fn fill(&self, runs: &mut [Wanted<'_>]) -> Result<()> {
+        // A large read is likely part of a pass, which does not come back to a tile that it ends.
+        let is_pass = runs.iter().map(|run| run.out.len()).sum::<usize>() >= PASS;
         runs.sort_by_key(|run| run.tile);
         let by_tile: Vec<_> = runs.chunk_by_mut(|one, next| one.tile == next.tile).collect();
         let origins = self.origins(by_tile.iter().map(|runs| runs[0].tile).collect())?;
@@ -127,6 +131,9 @@ impl Tiles {
             };
             for Wanted { offset, out, .. } in runs {
                 out.copy_from_slice(&bytes[*offset..][..out.len()]);
+                if is_pass && *offset + out.len() == bytes.len() {
+                    self.kept.forget(tile as usize);
+                }
             }
             Ok(())
         };
