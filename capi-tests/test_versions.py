@@ -47,6 +47,12 @@ def test_a_newer_major_is_refused_and_a_newer_minor_kept(program, tmp_path, old,
     assert minor in (tmp_path / "a.asdf").read_bytes()
 
 
+def test_a_type_whose_name_starts_like_a_core_one_is_no_version_of_it(program, tmp_path):
+    (tmp_path / "a.asdf").write_bytes(document("a: !core/ndarray-chunk-2.0.0 {b: 1}"))
+    done = program("get", "a.asdf", "a/b")
+    assert (done.stdout, done.stderr) == ("1\n", "")
+
+
 def test_a_file_that_names_no_standard_follows_the_first(tmp_path):
     content = written(tmp_path / "a.asdf", "1.0.0", a=np.arange(3)).read_bytes()
     file = File(content.replace(b"#ASDF_STANDARD 1.0.0\n", b"")).set("b", np.arange(2))
