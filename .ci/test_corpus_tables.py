@@ -37,7 +37,7 @@ def assert_equal(ours, theirs):
 def check_quantity(file, path, node):
     lib, values, unit = library(), ffi.new("asdf_ndarray_t **"), ffi.new("char **")
     assert not lib.asdfx_quantity_get(file.handle, path.encode(), values, unit), path
-    assert text_of(ffi.gc(unit[0], lib.asdf_free)) == node["unit"]
+    assert text_of(ffi.gc(unit[0], lib.asdf_free)) == str(node["unit"])
     assert_equal(array_of(ffi.gc(values[0], lib.asdf_ndarray_destroy)), node["value"])
 
 
@@ -46,7 +46,8 @@ def check_table(name, path, node):
     assert list(ours) == node["colnames"]
     for own, column in zip(ours.values(), node["columns"], strict=True):
         assert_equal(own.values, column["data"])
-        assert (own.unit, own.description) == (column.get("unit"), column.get("description"))
+        labels = [str(column.get(key, "")) for key in ("unit", "description")]
+        assert [own.unit or "", own.description or ""] == labels
 
 
 def check_records(name, path, records):

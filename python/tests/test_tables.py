@@ -97,7 +97,7 @@ def test_a_ragged_column_gives_an_array_for_each_row(tmp_path):
         table["bad"][2]
 
 
-BOMB = "".join(f"{'b%d' % n}: &b{n} !x {{{', '.join(f'k{k}: *b{n - 1}' for k in range(60))}}}\n"
+BOMB = "".join(f"b{n}: &b{n} !x {{{', '.join(f'k{k}: *b{n - 1}' for k in range(60))}}}\n"
                for n in range(1, 5))  # fmt: skip
 
 
