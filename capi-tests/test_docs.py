@@ -23,6 +23,7 @@ PAGES = [page for page in ALL_PAGES if EXAMPLE.search(page.read_text())]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_print_what_the_page_says(page, installation, run, tmp_path):
     shutil.copytree(ROOT / "tests/data/reports", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     programs = [installation.prefix / "bin", Path(sys.executable).parent, os.environ["PATH"]]
     env = {"PATH": os.pathsep.join(map(str, programs))}
     for number, example in enumerate(EXAMPLE.finditer(page.read_text())):

@@ -42,6 +42,10 @@ impl Sky {
             )));
         }
 
+        if axes.len() > wcs.pixel_frame().axes.len() {
+            return Err(refusal("it is that of a spectrum, in which a position is no single pixel"));
+        }
+
         let lengths = shape.iter().rev().chain(std::iter::repeat(&1));
         let mut pixel: Vec<_> =
             lengths.take(wcs.pixel_frame().axes.len()).map(|&n| (n as f64 - 1.0) / 2.0).collect();
