@@ -11,8 +11,8 @@ from ._survey import as_it_stands, drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
 from ._write import save
 from .cube import Cube
-from .wcs import WCS
 from .table import Table
+from .wcs import WCS
 
 
 def open(path: Openable, *, verify: bool = False) -> "File":

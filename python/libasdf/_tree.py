@@ -5,11 +5,12 @@ is in it: the user may have changed it.
 """
 
 import threading
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from ._array import Array
 from ._library import c_string, ffi, lib
-from ._origins import Memory, Origin, standard_of
+from ._origins import Memory, Origin, known_containers, standard_of
 from ._source import Source
 from ._stored import Olds, is_same
 from ._tagged import Tagged, TaggedDict, TaggedStr
@@ -26,11 +27,19 @@ class Step(NamedTuple):
     value: Any
     # The node that it leads to in the file as it was opened.
     node: Any
+    source: Source | None = None
 
     def key_in(self, container: Any) -> Any:
         """The key or the index that `container` has for this; `ABSENT` if none."""
         if isinstance(container, list | tuple):
             index = self.position
+            if index is None and self.node is not None:
+                # The library has found the item by a name, as it does an HDU.
+                nodes, own = (
+                    map(known_containers().get, map(id, container)),
+                    (self.source, self.node),
+                )
+                index = next((at for at, node in enumerate(nodes) if node == own), None)
             return (
                 index if index is not None and -len(container) <= index < len(container) else ABSENT
             )
@@ -165,7 +174,7 @@ class Tree:
         if path not in self._steps:
             described = self._listed(lib.asdfx_flatten_path, path)
             parts: Any = iter([path, path, None] if described is None else described.fill({}))
-            self._steps[path] = list(map(Step, parts, parts, parts))
+            self._steps[path] = list(map(Step, parts, parts, parts, repeat(self.source)))
         return self._steps[path]
 
     def _odd_key(self, path: Any) -> Any:

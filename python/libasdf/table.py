@@ -9,7 +9,7 @@ import numpy as np
 
 from ._array import LARGE, Array
 from ._dtype import OWN_TYPE, DType
-from ._library import CData, Error, c_string, fail, ffi, lib
+from ._library import CData, Error, c_string, fail, ffi, interruptibly, lib
 from ._reading import NDArray, Reading
 from ._source import Source
 
@@ -98,7 +98,8 @@ class Column(Array, Heading):
         self._reading.block(False)  # No memory is taken for a shape that the file cannot back.
         out = np.empty((len(rows), *self.shape[1:]), self._reading.dtype)
         table, start = self._table._pointer, ffi.new("void **", ffi.from_buffer(out))
-        if lib.asdfx_table_read(table, self._struct.name, rows.start, len(rows), OWN_TYPE, start):
+        where = self._struct.name, rows.start, len(rows), OWN_TYPE, start
+        if interruptibly(lib.asdfx_table_read, table, *where):
             fail(self._source.path)
         return out
 

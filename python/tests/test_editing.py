@@ -145,6 +145,13 @@ def test_reads_see_changes_made_in_place(tmp_path):
     assert strictly(path)["meta"] == {"t": 2}
 
 
+def test_a_name_finds_an_hdu_wherever_it_has_moved(tmp_path):
+    file = libasdf.open(typed(tmp_path, "hdus: [{header: {}}, {header: {EXTNAME: SCI}}]"))
+    file["hdus"].reverse()
+    file["hdus/SCI/header/GAIN"] = 2
+    assert file["hdus/sci/header"] is file["hdus/0/header"] and file["hdus/0/header/GAIN"] == 2
+
+
 def test_sets_and_deletes_by_path(tmp_path):
     path = saved(tmp_path, {"list": [1, 2], "data": np.arange(3), "a/b": 1, 4: "four"})
     with libasdf.open(path) as file:

@@ -18,6 +18,8 @@ use crate::{ErrorKind, Result, parallel, sys};
 pub(super) const BYTES_PER_THREAD: usize = 1 << 20;
 /// Pieces a thread, so that one that is held up does not hold up the read.
 const PIECES_PER_THREAD: usize = 2;
+/// About the most work between two chances to be interrupted.
+const LARGEST_PIECE: usize = 64 << 20;
 
 /// Output larger than this would not stay in the cache anyway.
 const LARGEST_CACHED: usize = 24 << 20;
@@ -238,8 +240,9 @@ impl TileRead<'_> {
         let worthwhile = self.work() / BYTES_PER_THREAD;
         let threads = if worthwhile > 1 { parallel::threads() } else { 1 };
         let wanted = if threads > 1 { worthwhile.min(threads * PIECES_PER_THREAD) } else { 1 };
-        let mut pieces = vec![self.tile.clone()];
-        while pieces.len() < wanted.min(threads)
+        let fewest = self.work() / LARGEST_PIECE;
+        let (wanted, mut pieces) = (wanted.max(fewest), vec![self.tile.clone()]);
+        while pieces.len() < wanted.min(threads).max(fewest)
             && let Some(slowest) = pieces[0].axes.last()
         {
             let mut step = slowest.length.div_ceil(wanted.div_ceil(pieces.len()));

@@ -20,6 +20,7 @@ pub fn in_order<I, T: Send>(
 where
     I: IntoIterator<IntoIter: Send, Item: Send>,
 {
+    let work = |item| interrupt::check().and_then(|()| work(item));
     let mut take = |result| interrupt::check().and_then(|()| take(result));
     let mut items = items.into_iter().fuse();
     let first: Vec<_> = items.by_ref().take(threads()).collect();
