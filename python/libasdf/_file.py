@@ -1,9 +1,10 @@
 """An open file."""
 
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from typing import Any
 
 from ._inputs import Openable
+from ._cutout import Angle, Size, Window, cut
 from ._library import CData, StrPath
 from ._resolve import resolve
 from ._source import Source
@@ -143,9 +144,43 @@ class File(MutableMapping[Any, Any]):
         """
         return resolve(self._open_source(), path)
 
-    def cube(self, path: str = "data") -> Cube:
-        """The array at `path` as an image cube, which uses the data from `asdf cube build`."""
-        return Cube(self._open_source(), path)
+    def cube(self, path: str = "data", axes: str | Sequence[str] | None = None) -> Cube:
+        """The array at `path` as an image cube, which uses the data from `asdf cube build`.
+
+        `axes` names the roles of its axes, as in `"z,stokes,y,x"`, in place of its header.
+        """
+        return Cube(self._open_source(), path, axes)
+
+    def cutout(
+        self,
+        output: StrPath,
+        ra: Angle,
+        dec: Angle,
+        size: Size,
+        *,
+        image: str | None = None,
+        wcs: str | None = None,
+    ) -> Window:
+        """Writes a stamp of the stored file around the pixel nearest to a sky position.
+
+        Every array of the image's shape is cut, and the WCS shifted. `image` and `wcs` are their
+        paths, which are found if they are not given.
+        """
+        stamps = [(output, ra, dec)]
+        (window,) = cut(self._open_source(), stamps, size, (image, wcs), may_miss=False)
+        assert window
+        return window
+
+    def cutouts(
+        self,
+        stamps: Iterable[tuple[StrPath, Angle, Angle]],
+        size: Size,
+        *,
+        image: str | None = None,
+        wcs: str | None = None,
+    ) -> list[Window | None]:
+        """As `cutout` for each output, RA and Dec. One outside the image gives None and no file."""
+        return cut(self._open_source(), stamps, size, (image, wcs), may_miss=True)
 
     def wcs(self, path: str | None = None) -> WCS:
         """The gwcs at `path`, or the file's only one."""
