@@ -58,7 +58,9 @@ def make_packed(path: Path, name: str, side: int) -> None:
     link = {"source": "fits:1", "datatype": np.dtype(dtype).name, "byteorder": "big"}
     tag = "tag:stsci.edu:asdf/core/ndarray-1.1.0"
     text = io.BytesIO()
-    asdf.AsdfFile({"data": asdf.tagged.TaggedDict(link | {"shape": [side] * 2}, tag)}).write_to(text)
+    asdf.AsdfFile({"data": asdf.tagged.TaggedDict(link | {"shape": [side] * 2}, tag)}).write_to(
+        text
+    )
     cells = np.frombuffer(text.getvalue(), "u1")[None]
     column = fits.Column("ASDF_METADATA", f"{cells.size}B", array=cells)
     hdu = fits.BinTableHDU.from_columns([column], name="ASDF")
@@ -181,7 +183,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the names of the images")
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)
-    title = f"Seconds for {options.side} x {options.side} pixels, the best of five, on {hardware()}."
+    title = (
+        f"Seconds for {options.side} x {options.side} pixels, the best of five, on {hardware()}."
+    )
 
     def table(marker: str, columns: str, rules: str, rows: Iterator[str]) -> None:
         head = [title, "", columns, rules]

@@ -110,27 +110,30 @@ def test_noise_scaling_blanks_and_smoothing_give_astropys_pixels(convert):
 
 
 @pytest.mark.parametrize(
-    "options", ["-r", "-g1", "-g2 -q 0", "-h", "-h -s 4", "-p", "-r -qz 4", "-r -q 8 -t 20,20"]
+    "options", ["-r", "-g1", "-g2 -q 0", "-h", "-h -s 4", "-p", "-r -qz 4", "-r -q0 8"]
 )
 def test_what_fpack_writes_gives_funpacks_pixels(convert, run, options):
     types = ["u1", "i2", "u2", "i4"] + ([] if options == "-p" else ["f4", "f8"])
     images = [sky(dtype) for dtype in types]
-    # Lossy compression overshoots the type's range beside these.
-    images[0][20, 20:24] = images[0][21, 20] = 255
-    for image in images[4:]:
+    for image in images[-2:] if options != "-p" else []:
         image[2, 3], image[4, 5] = np.nan, 0
     plain, back = convert.folder / "plain.fits", convert.folder / "back.fits"
     fits.HDUList([fits.PrimaryHDU(images[0]), *map(fits.ImageHDU, images[1:])]).writeto(plain)
-    if "-s" in options:
-        # funpack reports the overshoot as an error.
-        fits.HDUList([fits.PrimaryHDU(images[1]), *map(fits.ImageHDU, images[2:])]).writeto(
-            plain, overwrite=True
-        )
     convert.load(run("fpack", *options.split(), "-S", plain, text=False).stdout)
     run("funpack", "-O", back, convert.fits)
     with convert.tree() as file, fits.open(back) as hdus:
         for number, hdu in enumerate(hdus, 1):
             assert_same(pixels(file, number), hdu.data)
+
+
+def test_lossy_overshoot_is_clamped(convert):
+    values = np.minimum(sky("i4") + 32700, 32767)
+    options = {"compression_type": "HCOMPRESS_1", "hcomp_scale": 40}
+    convert.load(packed(*(fits.CompImageHDU(values.astype(t), **options) for t in ("i2", "i4"))))
+    wide = fits.getdata(convert.fits, 2)
+    assert wide.max() > 32767
+    with convert.tree() as file:
+        assert_same(file["data"], np.minimum(wide, 32767).astype("i2"))
 
 
 @pytest.mark.parametrize("name", ["rice_image.fits.fz", "bzip2_frame.fits.bz2"])

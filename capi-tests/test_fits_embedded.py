@@ -35,7 +35,9 @@ def sky_wcs():
         | models.RotateNative2Celestial(83.8, -5.4, 180)
     )
     detector = Frame2D(name="detector", unit=(units.pix, units.pix))
-    return WCS(transform, detector, CelestialFrame(reference_frame=coordinates.ICRS(), name="world"))
+    return WCS(
+        transform, detector, CelestialFrame(reference_frame=coordinates.ICRS(), name="world")
+    )
 
 
 @pytest.fixture(scope="session")
@@ -91,7 +93,9 @@ def test_python_opens_a_path_or_a_stream_and_saves_elsewhere(product, tmp_path):
 def test_the_reading_commands_open_it(program, product):
     assert "NIRCAM" in program("info", product).stdout
     assert "NIRCAM" in program("events", "--verbose", product).stdout
-    assert "nominal" in program("search", "--key", "pointing_q", CASES / "embedded_tree.fits").stdout
+    assert (
+        "nominal" in program("search", "--key", "pointing_q", CASES / "embedded_tree.fits").stdout
+    )
     assert json.loads(program("get", "--json", product, "dq").stdout) == DQ.tolist()
     piped = program("get", "-", "meta/instrument/name", input=product.read_bytes(), text=False)
     assert piped.stdout == b"NIRCAM\n"
@@ -99,6 +103,15 @@ def test_the_reading_commands_open_it(program, product):
     program("rewrite", product, "plain.asdf", "--compress=zlib")
     assert_is_plain(product.parent / "plain.asdf")
     program("diff", product, "plain.asdf", "--ignore", "asdf_library")
+
+
+def test_a_cutout_has_the_pixels_and_their_sky(program, product):
+    ra, dec = sky_wcs()(20, 10)
+    program("cutout", product, "stamp.asdf", f"--ra={ra}", f"--dec={dec}", "--size", "5")
+    with asdf.open(product.parent / "stamp.asdf") as file:
+        assert_same(file["data"][:], SCI[8:13, 18:23])
+        assert_same(file["dq"][:], DQ[8:13, 18:23])
+        np.testing.assert_allclose(file["meta"]["wcs"](2, 2), (ra, dec), 0, 1e-11)
 
 
 def test_a_save_onto_the_fits_file_is_refused(program, product):
