@@ -52,3 +52,13 @@ bench-cube: stage python-package
 	@$(PYTHON) benches/cube.py --program "$(STAGE)/bin/asdf" --scratch $(BENCH) \
 		$(call option,width,$(WIDTH)) $(call option,trials,$(TRIALS)) \
 		$(if $(KEEP),--keep) $(if $(PUBLISH),--publish)
+
+.PHONY: bench-wcs
+bench: bench-wcs
+bench-wcs: stage-lib python-package
+	@scripts/need-packages wcslib-dev
+	@mkdir -p $(BENCH)
+	$(CC) -std=gnu11 -O2 -Wall -Wextra -Iinclude benches/wcs_point.c -o $(BENCH)/wcs_point \
+		-L"$(STAGE)/lib" -Wl,-rpath,"$(STAGE)/lib" -lasdf -lwcs
+	@$(PYTHON) benches/wcs.py $(BENCH)/wcs_point --scratch $(BENCH) $(call option,file,$(WCS)) \
+		$(call option,only,$(value ONLY)) $(if $(PUBLISH),--publish)

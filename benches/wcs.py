@@ -2,8 +2,10 @@
 
 import argparse
 import math
+import re
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -45,6 +47,7 @@ def ours(path: str) -> Any:
 
 
 def theirs(path: str) -> Any:
+    warnings.simplefilter("ignore")
     # The quickest way there: the rest of the tree is neither converted nor validated.
     with asdf.config_context() as config:
         config.validate_on_read = False
@@ -103,6 +106,8 @@ def seconds(result: Result) -> float:
 
 
 def spelled(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.3g} s"
     unit, size = (
         ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6) if seconds >= 1e-6 else ("ns", 1e-9)
     )
@@ -135,7 +140,11 @@ def main() -> None:
     parser.add_argument("--scratch", type=Path, required=True, help="a folder for the points")
     parser.add_argument("--file", type=Path, default=MADE, help=f"a file with a WCS at {PATH}")
     parser.add_argument("--publish", action="store_true", help="write to docs/performance.md")
+    parser.add_argument("--only", default="", help="a regular expression for row names")
     options = parser.parse_args()
+    jobs = [job for job in JOBS if re.search(options.only, f"wcs-{job.kind}-{job.direction}")]
+    if not jobs:
+        return
     options.scratch.mkdir(parents=True, exist_ok=True)
     lines = [
         f"The WCS of `{options.file.name}`, on {hardware()}.",
@@ -146,10 +155,10 @@ def main() -> None:
     print(*lines, sep="\n")
     with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
         write_inputs(str(options.file), Path(folder))
-        for job in JOBS:
+        for job in jobs:
             lines.append(measure(job, str(options.file), options.driver, Path(folder)))
             print(lines[-1], flush=True)
-    if options.publish:
+    if options.publish and not options.only:
         splice(DOCS / "performance.md", "wcs", "\n".join(lines))
 
 

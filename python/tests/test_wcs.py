@@ -294,7 +294,7 @@ def doubled(count, twice="*t{0}, *t{0}"):
         (["!!conic_equal_area-1.0.0 {sigma: 0}"], "COE projection are not valid"),
         (["!!tabular-1.0.0 {lookup_table: [1, 2], points: [[1, 1]]}"], "must rise or fall"),
         (doubled(60), "once aliases are expanded"),
-        (doubled(3000, "*t{0}"), "nested over 200 deep"),
+        (doubled(3000, "*t{0}"), "nested over 100 deep"),
     ],
 )
 def test_refusals(tmp_path, parts, cause):
@@ -304,7 +304,7 @@ def test_refusals(tmp_path, parts, cause):
 
 def test_aliases_and_inverses_that_are_within_the_rules(tmp_path):
     assert by_hand(tmp_path, *doubled(12)).world_to_pixel_values(4100) == 4
-    assert by_hand(tmp_path, *doubled(199, "*t{0}, *t0")).pixel_to_world_values(0) == 200
+    assert by_hand(tmp_path, *doubled(99, "*t{0}, *t0")).pixel_to_world_values(0) == 100
     mutual = "&a !!shift-1.0.0 {offset: 1, inverse: !!shift-1.0.0 {offset: -3, inverse: *a}}"
     assert by_hand(tmp_path, mutual).world_to_pixel_values(10) == 7
     half = by_hand(tmp_path, f"!!shift-1.0.0 {{offset: 1, inverse: {MISSION}}}")

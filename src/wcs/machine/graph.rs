@@ -67,6 +67,8 @@ pub struct Graph {
     /// The vector that belongs to a longitude's and a latitude's registers, and whether its length
     /// is known to be 1.
     vectors: HashMap<[u32; 2], ([Value; 3], bool)>,
+    /// For a register of a normalized vector: the first of the three, and its value before.
+    unscaled: HashMap<u32, (u32, Value)>,
 }
 
 impl Graph {
@@ -109,7 +111,24 @@ impl Graph {
     }
 
     pub fn divide(&mut self, a: &Value, b: &Value) -> Value {
-        self.one(Operation::Divide, [a, b])
+        let pair = self.without_common_scale([a, b]);
+        self.one(Operation::Divide, &pair)
+    }
+
+    /// The values, or a positive multiple of them that needs no vector to be normalized.
+    fn without_common_scale<const N: usize>(&mut self, values: [&Value; N]) -> [Value; N] {
+        let terms = values.iter().flat_map(|value| &value.terms);
+        let mut origins = terms.map(|term| self.unscaled.get(&term.0).map(|own| own.0));
+        let is_common =
+            origins.next().flatten().is_some_and(|one| origins.all(|own| own == Some(one)));
+        if !is_common || values.iter().any(|value| value.constant != 0.0) {
+            return values.map(Value::clone);
+        }
+        values.map(|value| {
+            let parts = value.terms.iter().map(|term| (term.1, self.unscaled[&term.0].1.clone()));
+            let parts: Vec<_> = parts.collect();
+            self.sum(0.0, parts.iter().map(|(factor, part)| (*factor, part)))
+        })
     }
 
     /// NaN where `value` is outside the interval, and else 0.
@@ -119,7 +138,8 @@ impl Graph {
 
     /// The longitude and latitude of a vector; `turn` is added to a negative longitude.
     pub fn angles(&mut self, vector: &[Value], turn: f64) -> Vec<Value> {
-        let angles = self.apply(Operation::Angles(turn), vector);
+        let vector = self.without_common_scale([0, 1, 2].map(|axis| &vector[axis]));
+        let angles = self.apply(Operation::Angles(turn), &vector);
         if let [Some(longitude), Some(latitude)] = [0, 1].map(|axis| angles[axis].nearly_register())
         {
             let vector = [0, 1, 2].map(|axis| vector[axis].times(1.0));
@@ -141,7 +161,13 @@ impl Graph {
             .map(|angle| angle.nearly_register().unwrap_or_else(|| self.place(angle)));
         let vector = match self.vectors.get(&key).cloned() {
             Some((vector, has_unit_length)) if has_unit_length || !is_unit => return vector,
-            Some((vector, _)) => self.apply(Operation::Normalize, &vector),
+            Some((vector, _)) => {
+                let unit = self.apply(Operation::Normalize, &vector);
+                if let Some(first) = unit[0].nearly_register() {
+                    self.unscaled.extend((first..).zip(vector.map(|own| (first, own))));
+                }
+                unit
+            }
             None => self.apply(Operation::UnitVector, [longitude, latitude]),
         };
         let vector = [0, 1, 2].map(|axis| vector[axis].clone());

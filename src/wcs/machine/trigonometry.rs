@@ -7,14 +7,16 @@ pub fn multiply_add<const FMA: bool>(a: f64, b: f64, c: f64) -> f64 {
     if FMA { a.mul_add(b, c) } else { a * b + c }
 }
 
-/// The polynomial with these coefficients, lowest first.
+/// The polynomial with these coefficients, lowest first. Its even and odd terms are summed side by
+/// side, which halves the wait.
 #[inline(always)]
 fn series<const FMA: bool, const N: usize>(x: f64, coefficients: &[f64; N]) -> f64 {
-    let mut sum = coefficients[N - 1];
-    for index in (0..N - 1).rev() {
-        sum = multiply_add::<FMA>(sum, x, coefficients[index]);
+    let mut sums = [0.0; 2];
+    for index in (0..N).rev() {
+        let (sum, own) = (&mut sums[index % 2], coefficients[index]);
+        *sum = if index + 2 < N { multiply_add::<FMA>(*sum, x * x, own) } else { own };
     }
-    sum
+    multiply_add::<FMA>(sums[1], x, sums[0])
 }
 
 /// Every other term of the Taylor series for an angle in degrees, from the power `first` on.

@@ -6,7 +6,7 @@ use crate::schema::{self, invalid, optional, required};
 use crate::tree::{Kind, NodeId, Scalar};
 use crate::wcs::machine::Value;
 use crate::wcs::transforms::{Arithmetic, Parameters};
-use crate::wcs::{Frame, Transform, Unit};
+use crate::wcs::{Frame, Transform};
 
 pub const NAMES: [&str; 7] =
     ["compose", "concatenate", "add", "subtract", "multiply", "divide", "power"];
@@ -78,7 +78,7 @@ impl Reader<'_> {
     ) -> Result<Option<Vec<[f64; 2]>>> {
         let (tree, count) = (self.tree, frame.axes.len());
         let Some(stored) = optional(tree, node, "bounding_box") else {
-            return self.own_bounding_box(node);
+            return self.own_bounding_box(node, frame);
         };
         let intervals: Vec<(usize, NodeId)> = match tree.items(stored) {
             // The old form is a list with the last axis first.
@@ -98,22 +98,20 @@ impl Reader<'_> {
         };
         let mut limits = vec![[f64::NEG_INFINITY, f64::INFINITY]; count];
         for (axis, interval) in intervals {
-            let (ends, unit) = self.numbers(interval)?.exactly()?;
-            let factor = unit.and_then(|unit| unit.factor_to(Unit::parse(&frame.axes[axis].unit)));
-            limits[axis] = ends.map(|end: f64| end * factor.unwrap_or(1.0));
+            (limits[axis], _) = self.numbers(interval)?.in_unit_of(&frame.axes[axis]).exactly()?;
         }
         Ok(Some(limits))
     }
 
     /// The box that astropy gives a table without a stored one.
-    fn own_bounding_box(&mut self, node: NodeId) -> Result<Option<Vec<[f64; 2]>>> {
+    fn own_bounding_box(&mut self, node: NodeId, frame: &Frame) -> Result<Option<Vec<[f64; 2]>>> {
         let is_table = unversioned(self.tree, node).strip_prefix(TRANSFORM) == Some("tabular");
         let Some(grid) = optional(self.tree, node, "points").filter(|_| is_table) else {
             return Ok(None);
         };
         let mut limits = Vec::new();
-        for &points in self.tree.items(grid) {
-            let points = self.numbers(points)?.values;
+        for (&points, axis) in self.tree.items(grid).iter().zip(&frame.axes) {
+            let points = self.numbers(points)?.in_unit_of(axis).values;
             limits
                 .push([f64::min, f64::max].map(|pick| points.iter().copied().fold(f64::NAN, pick)));
         }

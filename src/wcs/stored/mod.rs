@@ -1,10 +1,12 @@
 //! Reads a gwcs from a tree. Tags are known by their names, whatever their versions.
 
 mod compound;
+mod curves;
 mod frames;
 mod leaves;
 mod parameters;
 mod selectors;
+mod sky;
 
 use foldhash::HashMap;
 

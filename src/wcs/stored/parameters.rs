@@ -3,8 +3,11 @@
 use super::{Reader, unversioned};
 use crate::schema::{self, invalid, optional, required};
 use crate::tree::{Kind, NodeId, Scalar, Tree};
-use crate::wcs::{MAX_NUMBERS, Unit};
+use crate::wcs::{Axis, MAX_NUMBERS, Unit};
 use crate::{ErrorKind, Result};
+
+/// How many numbers of an array are read in the time of one in the tree.
+const COST_IN_A_LIST: u64 = 64;
 
 /// A parameter in row-major order.
 pub struct Numbers<'a> {
@@ -22,6 +25,13 @@ impl Numbers<'_> {
             invalid(self.tree, self.node, format_args!("expected {N} numbers, not {}", found.len()))
         };
         Ok((self.values.try_into().map_err(wrong)?, self.unit))
+    }
+
+    /// The same in the unit of `axis`, if they have one that converts to it.
+    pub fn in_unit_of(mut self, axis: &Axis) -> Self {
+        let factor = self.unit.and_then(|own| own.factor_to(Unit::parse(&axis.unit)));
+        self.values.iter_mut().for_each(|value| *value *= factor.unwrap_or(1.0));
+        self
     }
 
     /// The same in `unit`, if both it and they have one.
@@ -48,14 +58,14 @@ impl<'a> Reader<'a> {
             // This also ends a cycle.
             _ if depth > 10 => return Err(invalid(tree, node, "expected numbers")),
             Kind::Scalar => {
-                self.count(1)?;
+                self.count(COST_IN_A_LIST)?;
                 numbers.values.push(match tree.scalar(node) {
                     Some(Scalar::Bool(value)) => value.into(),
                     _ => schema::real(tree, node)?,
                 });
             }
             Kind::Sequence => {
-                self.count(1)?;
+                self.count(COST_IN_A_LIST)?;
                 for (index, &item) in tree.items(node).iter().enumerate() {
                     let item = self.nested_numbers(item, depth + 1)?.to(numbers.unit)?;
                     if index > 0 && item.shape != numbers.shape {
