@@ -43,7 +43,9 @@ impl Sky {
         }
 
         if axes.len() > wcs.pixel_frame().axes.len() {
-            return Err(refusal("it is that of a spectrum, in which a position is no single pixel"));
+            return Err(refusal(
+                "it is that of a spectrum, in which a position is no single pixel",
+            ));
         }
 
         let lengths = shape.iter().rev().chain(std::iter::repeat(&1));

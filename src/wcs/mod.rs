@@ -29,8 +29,8 @@ use crate::{ErrorKind, Result};
 
 /// The most inputs or outputs of a transform.
 pub const MAX_AXES: usize = 64;
-/// The deepest nesting of transforms.
-pub const MAX_DEPTH: usize = 200;
+/// The deepest nesting of transforms, which a stack of 128 KiB has room for.
+pub const MAX_DEPTH: usize = 100;
 /// The most inputs and outputs that all transforms of a WCS may have, once aliases are expanded.
 pub const MAX_SIZE: usize = 200_000;
 /// The most numbers that the tables and coefficients of a WCS may hold.

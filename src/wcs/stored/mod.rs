@@ -10,7 +10,9 @@ mod sky;
 
 use foldhash::HashMap;
 
-use super::{Frame, MAX_DEPTH, Transform, Wcs};
+use super::{Frame, MAX_DEPTH, Needed, Transform, Wcs, compile_header};
+use crate::fits::{has_coordinates, header_of};
+use crate::schema::ndarray::is_array;
 use crate::schema::{self, invalid, located, optional, required};
 use crate::tree::{NodeId, Tree};
 use crate::{Error, ErrorKind, File, Result};
@@ -34,11 +36,15 @@ impl File {
         self.wcs_at(self.node(path)?)
     }
 
-    /// The WCS that `node` describes.
+    /// The WCS that `node` describes: a gwcs, a mapping of FITS keywords, or an array with those.
     pub fn wcs_at(&self, node: NodeId) -> Result<Wcs> {
         let tree = self.tree()?;
         if !is_wcs(tree, node) {
-            return Err(located(tree, node, ErrorKind::TypeMismatch.because("not a WCS")));
+            let header = if is_array(tree, node) { header_of(self, node)? } else { Some(node) };
+            return match header.filter(|&header| has_coordinates(tree, header)) {
+                Some(header) => compile_header(tree, header, Needed::All),
+                None => Err(located(tree, node, ErrorKind::TypeMismatch.because("not a WCS"))),
+            };
         }
         Reader {
             file: self,
@@ -51,11 +57,17 @@ impl File {
         .wcs(node)
     }
 
-    /// The file's WCS, if it has just one.
+    /// The file's WCS, if it has just one gwcs, or none and a FITS header for `data`.
     pub fn only_wcs(&self) -> Result<Wcs> {
         match self.wcs_nodes()?[..] {
             [node] => self.wcs_at(node),
-            [] => Err(ErrorKind::NotFound.because("the file has no WCS")),
+            [] => {
+                let tree = self.tree()?;
+                let data = tree.get(tree.root(), "data").map(|data| header_of(self, data));
+                let header = data.transpose()?.flatten().filter(|&it| has_coordinates(tree, it));
+                let missing = || ErrorKind::NotFound.because("the file has no WCS");
+                self.wcs_at(header.ok_or_else(missing)?)
+            }
             ref nodes => {
                 let tree = self.tree()?;
                 let paths = nodes.iter().take(5).filter_map(|&node| tree.path_of(node, true));
