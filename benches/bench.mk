@@ -62,3 +62,7 @@ bench-wcs: stage-lib python-package
 		-L"$(STAGE)/lib" -Wl,-rpath,"$(STAGE)/lib" -lasdf -lwcs
 	@$(PYTHON) benches/wcs.py $(BENCH)/wcs_point --scratch $(BENCH) $(call option,file,$(WCS)) \
 		$(call option,only,$(value ONLY)) $(if $(PUBLISH),--publish)
+
+.PHONY: bench-rewrite
+bench-rewrite: stage python-tools
+	@$(PYTHON) benches/rewrite.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(if $(PUBLISH),--publish)
