@@ -80,6 +80,11 @@ pub fn check_now() -> Result<()> {
     current().map_or(Ok(()), |watch| watch.check(true))
 }
 
+/// Whether anyone could stop this thread's work, which is then worth doing in steps.
+pub(crate) fn is_watched() -> bool {
+    IS_WATCHED.get()
+}
+
 /// Whether `error` only says that work was stopped. Such an error must not be kept for later calls.
 pub fn is_cause_of(error: &Error) -> bool {
     error.kind() == KIND

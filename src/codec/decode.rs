@@ -229,7 +229,15 @@ impl Stream<'_> {
 
     fn advance(&mut self, mut out: &mut [u8]) -> Result<()> {
         let codec = self.codec;
-        if out.len() == self.size && matches!(codec, Codec::Zlib | Codec::Zstd) {
+        // What is decoded in about half a second. bzip2 asks between its own blocks.
+        let step = match codec {
+            _ if !interrupt::is_watched() => usize::MAX,
+            Codec::Zlib => 128 << 20,
+            Codec::Bzip2 => usize::MAX,
+            _ => 512 << 20,
+        };
+        let is_whole = out.len() == self.size && self.size <= step;
+        if is_whole && matches!(codec, Codec::Zlib | Codec::Zstd) {
             // In one go, the output serves as the decoder's window, which spares a copy.
             let decode = if codec == Codec::Zlib { zlib::decode } else { zstd::decode };
             self.position = self.size;
@@ -247,15 +255,22 @@ impl Stream<'_> {
             }),
         };
         while !out.is_empty() {
-            let count = reader.read(out).map_err(damaged)?;
+            let most = out.len().min(step / 8);
+            let outcome = reader.read(&mut out[..most]);
+            interrupt::check()?;
+            let count = outcome.map_err(damaged)?;
             if count == 0 {
                 return expect_size(codec, self.position, self.size);
             }
             self.position += count;
             out = &mut out[count..];
         }
-        if self.position == self.size && reader.read(&mut [0]).map_err(damaged)? > 0 {
-            return Err(too_long(codec, self.size));
+        if self.position == self.size {
+            let outcome = reader.read(&mut [0]);
+            interrupt::check()?;
+            if outcome.map_err(damaged)? > 0 {
+                return Err(too_long(codec, self.size));
+            }
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::{BLOCK_MARK, BLOCK_SIZE, CRC_BITS, END_MARK, HEADER, MARK_BITS};
 use super::{bits, combine, crc_at};
 use crate::codec::Codec;
 use crate::storage::Bytes;
-use crate::{Error, Result, parallel};
+use crate::{Error, Result, interrupt, parallel};
 
 /// Reads one stream, or several in a row.
 ///
@@ -71,18 +71,21 @@ impl Reader {
 
 impl Read for Reader {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        // The caller can be interrupted only between two reads.
+        let most = out.len().min(BLOCK_SIZE);
         if let Some(ordinary) = &mut self.ordinary {
-            return ordinary.read(out);
+            return ordinary.read(&mut out[..most]);
         }
         if let Ok(count) = self.read_blocks(out) {
             self.position += count as u64;
             return Ok(count);
         }
+        interrupt::check().map_err(io::Error::other)?;
         self.waiting.clear();
         let stored = Cursor::new(self.splitter.stored.clone());
         let ordinary = self.ordinary.insert(MultiBzDecoder::new(stored));
         io::copy(&mut ordinary.take(self.position), &mut io::sink())?;
-        ordinary.read(out)
+        ordinary.read(&mut out[..most])
     }
 }
 
