@@ -46,6 +46,7 @@ def make_packed(path: Path, name: str, side: int) -> None:
     """A noisy sky or a sparse mask, with a tree that lets `libasdf.open` read it directly."""
     dtype, options = PACKED[name]
     random = np.random.default_rng(0)
+    pixels: np.ndarray
     if "mask" in name:
         pixels = (random.random((side, side // 8 + 1), "f4") < 0.02).repeat(8, 1)[:, :side]
     else:

@@ -10,7 +10,9 @@ use super::value::Value;
 use crate::file::File;
 use crate::ndarray::{Array, ByteOrder, Form};
 use crate::schema::insert_scalar;
-use crate::schema::ndarray::{STORAGE_KEYS, Source as Origin, is_array, source, write_form};
+use crate::schema::ndarray::{
+    STORAGE_KEYS, Source as Origin, describes_array, is_array, source, write_form,
+};
 use crate::storage::Source;
 use crate::tree::{Kind, Label, NodeId, Scalar, Tree, join_path};
 use crate::{ErrorKind, Result, diff};
@@ -30,17 +32,27 @@ pub(super) fn check(file: &File) -> Result<()> {
     if tree.kind(tree.root()) != Kind::Mapping || is_array(tree, tree.root()) {
         return Err(ErrorKind::Schema.because("its root is not a mapping"));
     }
+    // The way back finds values by their paths.
+    let has_path = |node| {
+        tree.path_of(node, true).is_some_and(|path| tree.lookup(tree.root(), &path) == Some(node))
+    };
+    if tree.entries(tree.root()).iter().any(|entry| tree.as_str(entry.0).is_none())
+        || !links(tree).into_iter().all(|link| has_path(link.0))
+    {
+        return Err(ErrorKind::Schema.because("it has a key that no path can name"));
+    }
     file.check_whole()?;
     for node in tree.descendants(tree.root()) {
         match source(tree, node) {
             Some(Origin::External(_)) if link(tree, node).is_none() => {
                 return Err(ErrorKind::Schema.because("it has an array in another file"));
             }
-            Some(_) => drop(file.array_at(node)?.block?),
-            None => {}
+            _ if describes_array(tree, node) => file.array_at(node)?.reader()?.check()?,
+            _ => {}
         }
     }
-    Ok(())
+    // The way back makes such a copy.
+    file.source().map_or(Ok(()), |bytes| assemble(bytes, file, Tree::lookup).map(drop))
 }
 
 /// The root keys that say something of the data.
@@ -142,7 +154,8 @@ impl Edited<'_> {
         for (stated, source) in links(stored.tree()?) {
             let path = stored.tree()?.path_of(stated, true).unwrap_or_default();
             let tree = self.file.tree()?;
-            let is_link = |&node: &NodeId| tree.kind(node) == Kind::Mapping && is_array(tree, node);
+            let is_link =
+                |&node: &NodeId| tree.kind(node) == Kind::Mapping && describes_array(tree, node);
             if let Some(node) = converted(tree, tree.root(), &path).filter(is_link) {
                 let as_link = |target| self.as_link(node, target, (stored.tree()?, stated));
                 match names.find(&source).map(as_link).transpose()?.flatten() {

@@ -19,6 +19,7 @@ use crate::file::{File, Placement};
 use crate::ndarray::{Array, Form, Number};
 use crate::progress::Meter;
 use crate::schema::insert_scalar;
+use crate::schema::ndarray::is_array;
 use crate::storage::{Sink, Source, Watched};
 use crate::tree::{NodeId, Scalar, Tree};
 use crate::{Result, parallel};
@@ -192,7 +193,7 @@ impl Import {
             // A mask that the tree gives is none of the HDU's.
             let has_own_mask = tree.get(link, "mask").is_some() && values.mask.is_none();
             let is_whole = form == values.form;
-            homes.extend((is_whole && !has_own_mask).then_some(link));
+            homes.extend((is_whole && !has_own_mask && is_array(tree, link)).then_some(link));
             let mask = values.mask.clone().filter(|_| is_whole);
             let array = Array { form, mask, ..values.clone() };
             let described = self.file.add_array(&array, Placement::Block)?;

@@ -6,6 +6,8 @@ use super::grid::Grid;
 use super::rice;
 use crate::ndarray::{Order, element_count};
 
+type Decode = fn(&[u8], usize, &mut [i32]) -> Option<()>;
+
 /// Pixels whose differences take each of Rice's three modes, and long unary parts.
 fn pixels(rng: &mut Rng) -> Vec<i32> {
     let mut pixels = Vec::new();
@@ -26,7 +28,7 @@ fn rice_decodes_what_another_implementation_encodes() {
         let (wide, block) = (pixels(&mut rng), [16, 32][round % 2]);
         let (count, mut bytes) = (wide.len(), Vec::new());
         let mut encoder = ricecomp::write::RCEncoder::new(&mut bytes);
-        let (decode, expected): (fn(&[u8], usize, &mut [i32]) -> _, Vec<i32>) = match round % 3 {
+        let (decode, expected): (Decode, Vec<i32>) = match round % 3 {
             0 => {
                 let narrow: Vec<_> = wide.iter().map(|&pixel| pixel as i8).collect();
                 encoder.encode_byte(&narrow, count, block).unwrap();
@@ -42,7 +44,6 @@ fn rice_decodes_what_another_implementation_encodes() {
                 (rice::decode::<4>, wide)
             }
         };
-        drop(encoder);
         let mut decoded = vec![0; count];
         assert_eq!(decode(&bytes, block, &mut decoded), Some(()), "round {round}");
         assert_eq!(decoded, expected, "round {round}");
