@@ -91,7 +91,7 @@ def _convert_point(handle: int, to_pixel: bool, point: Any, out: Any, with_box: 
 
 @intrinsic
 def _on_stack(typing_context: Any, values: Any, kind: Any) -> Any:
-    """A pointer to a copy of a tuple of numbers as the type `kind`, valid until the caller returns."""
+    """A pointer to a copy of a tuple as the type `kind`, valid until the caller returns."""
     item = kind.instance_type
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -100,7 +100,9 @@ class WCS:
     def _many(self, convert: Callable[..., int], columns: Any, count: int, with_box: bool) -> Any:
         shape = columns[0].shape
         outs = [np.empty(shape) for _ in range(count)]
-        given = [ffi.from_buffer(_DOUBLES, np.require(column, None, "CA")) for column in columns]
+        given = [
+            ffi.from_buffer(_DOUBLES, np.require(column, None, ("C", "A"))) for column in columns
+        ]
         wanted = [ffi.from_buffer(_DOUBLES, out) for out in outs]
         if convert(self.pointer, outs[0].size, given, wanted, with_box):
             fail(self._filename)

@@ -6,6 +6,7 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import asdf
+import libasdf
 import numba
 import numpy as np
 import pytest
@@ -16,12 +17,10 @@ from astropy.time import Time
 from astropy.wcs.wcsapi import BaseLowLevelWCS, HighLevelWCSWrapper, SlicedLowLevelWCS
 from gwcs import WCS
 from gwcs import coordinate_frames as cf
+from libasdf.numba import pixel_to_world, world_to_pixel
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from support import REPORTS, run_python, saved, typed
-
-import libasdf
-from libasdf.numba import pixel_to_world, world_to_pixel
 
 MADE = REPORTS.parent / "wcs"
 ANSWERS = sorted(MADE.glob("*.wcs.json"))

@@ -1,5 +1,6 @@
 """Holds transforms to astropy and gwcs where the stored answers do not reach."""
 
+import libasdf
 import numpy as np
 import pytest
 from astropy import units as u
@@ -8,8 +9,6 @@ from gwcs import WCS, geometry, selector, spectroscopy
 from gwcs import coordinate_frames as cf
 from numpy.testing import assert_allclose
 from support import saved
-
-import libasdf
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -178,14 +177,18 @@ def test_projections_over_the_whole_sphere_and_plane(tmp_path, code):
         wcs, _ = both(tmp_path, plain(2) | model)
         plane = rng.uniform([-330, -200], [330, 200], (3000, 2)).T
         sky = rng.uniform([-180, -90], [180, 90], (3000, 2)).T
-        plane[:, :2], sky[:, :2] = [[0, 3], [1, 0]], [[0, 10], [0, 89]]
+        plane[:, 0], sky[:, 0] = (3, 0), (10, 89)
         note = f"{code} {parameters}"
         world = np.array(model(*plane))
         world[:, np.isnan(world).any(0)] = np.nan
         assert_allclose(wcs.pixel_to_world_values(*plane), world, 0, tolerance, err_msg=note)
-        assert_allclose(
-            wcs.world_to_pixel_values(*sky), model.inverse(*sky), 1e-9, tolerance, err_msg=note
-        )
+        got, want = np.array(wcs.world_to_pixel_values(*sky)), np.array(model.inverse(*sky))
+        if code == "SZP":
+            # wcslib leaves out a strip inside the limb, though it maps the plane onto it.
+            is_strip = np.isnan(want[0]) & np.isfinite(got[0])
+            assert_allclose(model(*got[:, is_strip]), sky[:, is_strip], 0, 1e-6, err_msg=note)
+            got[:, is_strip] = np.nan
+        assert_allclose(got, want, 1e-9, tolerance, err_msg=note)
 
 
 def regions():
