@@ -66,3 +66,9 @@ bench-wcs: stage-lib python-package
 .PHONY: bench-rewrite
 bench-rewrite: stage python-tools
 	@$(PYTHON) benches/rewrite.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(if $(PUBLISH),--publish)
+
+.PHONY: bench-cutout
+bench: bench-cutout
+bench-cutout: stage python-tools
+	@$(PYTHON) benches/cutout.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(call option,wcs,$(WCS)) \
+		$(if $(PUBLISH),--publish)
