@@ -44,7 +44,8 @@ $(BENCH)/limits: benches/limits.rs Cargo.lock
 		| sed -n 's/.*"executable":"\([^"]*limits-[^"]*\)".*/\1/p')" $@
 
 .PHONY: bench-fits
-bench-fits: stage python-tools
+bench-fits: stage python-package
+	@scripts/need-packages libcfitsio-bin
 	@$(PYTHON) benches/fits.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(if $(PUBLISH),--publish)
 
 .PHONY: bench-cube
