@@ -30,12 +30,10 @@ use crate::file::File;
 use crate::ndarray::{self, Array, Slice};
 use crate::progress::Meter;
 use crate::schema::ndarray::is_array;
+use crate::storage::cache_limit;
 use crate::tree::NodeId;
 use crate::wcs::Wcs;
 use crate::{ErrorKind, Progress, Result, cube, fits, interrupt, parallel};
-
-/// The pixels of about this many bytes of stamps are asked for together.
-const BATCH: u64 = 8 << 20;
 
 /// The pixels that a stamp has of its image.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,12 +126,10 @@ impl<'a> Cutter<'a> {
         let mut stamps: Vec<_> = stamps.iter().collect();
         stamps.sort_by_key(|(window, _)| window.origin[1]);
         let meter = Meter::new(progress, stamps.len() as u64);
-        let [width, height] = self.sky.size();
-        let bytes = self.arrays.iter().map(|(_, array)| array.form.packed_size());
-        let per_pixel = bytes.fold(0, u64::saturating_add) / (width * height);
-        let largest = stamps.iter().map(|(window, _)| window.size[0] * window.size[1]).max();
-        let count = BATCH / largest.unwrap_or(1).saturating_mul(per_pixel).clamp(1, BATCH);
-        for batch in stamps.chunks(count as usize) {
+        let mut rest = &stamps[..];
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(self.batch_size(rest.iter().map(|(window, _)| window)));
             self.fetch(batch.iter().map(|(window, _)| window))?;
             parallel::for_each(batch, |(window, path)| {
                 interrupt::check()?;
@@ -141,6 +137,19 @@ impl<'a> Cutter<'a> {
             })?;
         }
         Ok(())
+    }
+
+    /// How many of `windows`, which rise by row, the cache can hold together. Pages and compressed
+    /// chunks bring whole rows along, so rows are what counts.
+    fn batch_size<'w>(&self, windows: impl Iterator<Item = &'w Window>) -> usize {
+        let bytes = self.arrays.iter().map(|(_, array)| array.form.packed_size());
+        let per_row = bytes.fold(0, u64::saturating_add) / self.sky.size()[1];
+        let (most, mut first, mut rows) = (cache_limit() / 8 / per_row.max(1), None, 0);
+        let fits = |&&Window { origin: [_, y], size: [_, height], .. }: &&Window| {
+            rows += height;
+            y + height - *first.get_or_insert(y) <= most && rows <= 2 * most
+        };
+        windows.take_while(fits).count().max(1)
     }
 
     /// Fails if a stamp would replace another, or the image.

@@ -43,6 +43,16 @@ pub(super) fn to_sky(
     let projection =
         Projection::new(code, &of_latitude).map_err(|error| keywords.refusal(error))?;
 
+    let mut to_native = projection.to_sky();
+    if projection.theta0() != 90.0 || code == "XPH" {
+        // The rotation gives longitudes from 0 to 360, and these planes are cut at 180.
+        let wrap = Transform::pointwise(1, 1, |angle: &[f64], out: &mut [f64]| {
+            out[0] = if angle[0] > 180.0 { angle[0] - 360.0 } else { angle[0] };
+        });
+        let back = wrap.beside(&Transform::identity(1))?;
+        to_native = to_native.then(&Transform::identity(2).with_inverse(&back))?;
+    }
+
     let given = |m: usize| of_longitude.get(m).copied().flatten();
     let native = [given(1).unwrap_or(0.0), given(2).unwrap_or(projection.theta0())];
     if given(0).is_some_and(|flag| flag != 0.0) && native != [0.0, projection.theta0()] {
@@ -56,9 +66,7 @@ pub(super) fn to_sky(
     let latpole = given(4).or(keywords.number("LATPOLE")?).unwrap_or(90.0);
     let [longitude, latitude] = native_pole(reference, native, lonpole, latpole)
         .ok_or_else(|| keywords.refusal("no pole suits its CRVALn and LONPOLE"))?;
-    plane
-        .then(&projection.to_sky())?
-        .then(&Transform::native_to_celestial(longitude, latitude, lonpole))
+    plane.then(&to_native)?.then(&Transform::native_to_celestial(longitude, latitude, lonpole))
 }
 
 /// Whether `PVi_m` are the terms of a polynomial. SCAMP once wrote them under the name `TAN`.
