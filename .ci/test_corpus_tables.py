@@ -1,5 +1,7 @@
 """Every table and every quantity of the corpus reads from C as it does in Python asdf."""
 
+import hashlib
+import json
 import re
 import warnings
 
@@ -44,8 +46,15 @@ def check_quantity(file, path, node):
 def check_table(name, path, node):
     ours = read_table(CORPUS / name, path)
     assert list(ours) == node["colnames"]
-    for own, column in zip(ours.values(), node["columns"], strict=True):
-        assert_equal(own.values, column["data"])
+    answers = json.loads((CORPUS / name).with_suffix(".expected.json").read_text())["arrays"]
+    digests = {f"/{answer['path']}": answer["sha256"] for answer in answers}
+    for place, (own, column) in enumerate(zip(ours.values(), node["columns"], strict=True)):
+        # Python asdf cannot decompress Abacus's blocks.
+        if name.name.startswith("abacus"):
+            digest = digests[f"{path}/columns/{place}/data".replace("'", "")]
+            assert hashlib.sha256(own.values.tobytes()).hexdigest() == digest
+        else:
+            assert_equal(own.values, column["data"])
         labels = [str(column.get(key, "")) for key in ("unit", "description")]
         assert [own.unit or "", own.description or ""] == labels
 

@@ -7,6 +7,7 @@ import astropy.units as u
 import libasdf
 import numpy as np
 import pytest
+import servers
 from astropy.coordinates import EarthLocation, SkyCoord
 from astropy.table import Column, MaskedColumn, NdarrayMixin, QTable
 from astropy.time import Time, TimeDelta
@@ -143,6 +144,22 @@ def test_references_lead_where_they_do_in_python_asdf(tmp_path):
     assert pickle.loads(pickle.dumps(ours["image"]))[2] == 2
     libasdf.write(tmp_path / "whole.asdf", ours)
     assert libasdf.open(tmp_path / "whole.asdf")["image"].tolist() == expected[2]
+
+
+def test_references_of_a_remote_file_stay_in_its_folder(tmp_path, monkeypatch):
+    servers.isolate(monkeypatch, tmp_path)
+    (tmp_path / "inner/sub").mkdir(parents=True)
+    saved(tmp_path, {"secret": 1}, "outside.asdf")
+    saved(
+        tmp_path, {"t": {"a": np.arange(3)}, "loop": {"$ref": "b.asdf#/loop"}}, "inner/sub/b.asdf"
+    )
+    refs = {"in": "sub/b.asdf#/t", "loop": "sub/b.asdf#/loop", "out": "../outside.asdf"}
+    saved(tmp_path, {key: {"$ref": uri} for key, uri in refs.items()}, "inner/a.asdf")
+    with servers.Server(tmp_path) as server, libasdf.open(f"{server.url}/inner/a.asdf") as file:
+        assert file.resolve("in")["a"].tolist() == [0, 1, 2]
+        for path, cause in ("loop", "cycle"), ("out", "leaves the file's folder"):
+            with pytest.raises(libasdf.Error, match=cause):
+                file.resolve(path)
 
 
 CHAIN = "".join(f"r{n}: {{$ref: '#/r{n + 1}'}}\n" for n in range(200))
