@@ -73,3 +73,9 @@ bench: bench-cutout
 bench-cutout: stage python-tools
 	@$(PYTHON) benches/cutout.py "$(STAGE)/bin/asdf" --scratch $(BENCH) $(call option,wcs,$(WCS)) \
 		$(if $(PUBLISH),--publish)
+
+.PHONY: bench-tables
+bench-tables: stage python-package $(BENCH)/limits
+	@scripts/need-packages libcfitsio-bin
+	@$(PYTHON) benches/tables.py "$(STAGE)/bin/asdf" $(BENCH)/limits --scratch $(BENCH) \
+		$(if $(PUBLISH),--publish)

@@ -46,7 +46,12 @@ def make_files(program: str, rows: int, folder: Path) -> None:
     hdus[1].name = "ASDF"
     fits.HDUList([fits.PrimaryHDU(), hdus[0]]).writeto(folder / "plain.fits")
     fits.HDUList([fits.PrimaryHDU(), *hdus]).writeto(folder / "embedded.fits")
-    command = [program, "from-fits", folder / "plain.fits", folder / "imported.asdf"]
+    command: list[str | Path] = [
+        program,
+        "from-fits",
+        folder / "plain.fits",
+        folder / "imported.asdf",
+    ]
     subprocess.run(command, check=True, capture_output=True)
 
 

@@ -13,7 +13,7 @@ use crate::cli::streams::{Out, refusal};
 
 /// The bytes of values that are held at once.
 const BATCH: u64 = 1 << 20;
-/// The most columns that a plain array, or elements that one cell, may have.
+/// The most elements that one cell may have.
 const WIDEST: u64 = 1 << 24;
 
 /// A plain array as a table: of one column called `name`, or of one for each index of its second
