@@ -79,3 +79,9 @@ bench-tables: stage python-package $(BENCH)/limits
 	@scripts/need-packages libcfitsio-bin
 	@$(PYTHON) benches/tables.py "$(STAGE)/bin/asdf" $(BENCH)/limits --scratch $(BENCH) \
 		$(if $(PUBLISH),--publish)
+
+.PHONY: bench-validate
+bench: bench-validate
+bench-validate: stage python-package
+	@$(PYTHON) benches/validate.py --program "$(STAGE)/bin/asdf" --scratch $(BENCH)/roman \
+		$(if $(PUBLISH),--publish)

@@ -41,6 +41,7 @@ pub mod storage;
 pub mod sys;
 pub mod table;
 pub mod tree;
+pub mod validate;
 pub mod version;
 pub mod wcs;
 

@@ -74,6 +74,12 @@ typedef enum {
 /// An image cube of an open file. Any number of threads may read it at once.
 typedef struct asdfx_cube_t asdfx_cube_t;
 
+/// What a validation found.
+typedef struct asdfx_report_t asdfx_report_t;
+
+/// Schemas, which are compiled as files need them. Threads that share it take turns.
+typedef struct asdfx_schemas_t asdfx_schemas_t;
+
 /// A streamed array on disk that takes rows. One thread at a time may use it.
 typedef struct asdfx_stream_t asdfx_stream_t;
 
@@ -243,6 +249,20 @@ typedef struct {
     /// `offsets[n + 1]`.
     asdf_ndarray_t *offsets;
 } asdfx_column_t;
+
+/// Something that is wrong with a node.
+typedef struct {
+    /// The node's path in the tree.
+    const char *path;
+    /// Its line; 0 if it did not come from a file.
+    size_t line;
+    /// The `id` of the schema; "" for a rule of the format; for an unchecked tag, that tag.
+    const char *schema;
+    /// A short sentence.
+    const char *message;
+    /// How many nodes have an unchecked tag; otherwise 1.
+    size_t count;
+} asdfx_problem_t;
 
 /// The indices `start`, `start + step` and so on along one axis.
 typedef struct {
@@ -956,6 +976,41 @@ asdf_value_err_t asdfx_unflatten(asdf_file_t *file,
                                  const asdfx_flat_t *flat,
                                  const asdf_ndarray_t *const *arrays,
                                  size_t count);
+
+/// The schemas under `count` folders, then under those in `ASDF_SCHEMA_PATH`, then where Debian
+/// installs them. Close it with `asdfx_schemas_close`. On failure it is NULL, and
+/// `asdf_error(NULL)` says why.
+ASDF_EXPORT asdfx_schemas_t *asdfx_schemas_open(const char *const *folders, size_t count);
+
+/// Frees them. NULL is allowed.
+ASDF_EXPORT void asdfx_schemas_close(asdfx_schemas_t *schemas);
+
+/// Holds the file, as it now is, to the schemas of its tags, and reads no array data.
+///
+/// With NULL for `schemas`, they are looked for anew, as by `asdfx_schemas_open(NULL, 0)`. `schema`,
+/// if not NULL, is the path or the `id` of one more, for the whole tree. With `strict`, a tag that
+/// cannot be checked is a problem.
+///
+/// Free the result with `asdfx_report_free`. It is NULL if there is no verdict; the file's error
+/// then says why.
+ASDF_EXPORT
+asdfx_report_t *asdfx_validate(asdf_file_t *file,
+                               asdfx_schemas_t *schemas,
+                               const char *schema,
+                               bool strict);
+
+/// The problems, which belong to the report. The file is valid if `*count` is 0.
+ASDF_EXPORT
+const asdfx_problem_t *asdfx_report_problems(const asdfx_report_t *report,
+                                             size_t *count);
+
+/// An entry for each tag that has no usable schema, at the first node that has it.
+ASDF_EXPORT
+const asdfx_problem_t *asdfx_report_unchecked(const asdfx_report_t *report,
+                                              size_t *count);
+
+/// Frees a report. NULL is allowed.
+ASDF_EXPORT void asdfx_report_free(asdfx_report_t *report);
 
 /// Makes the view that takes one of the `count` slices of each leading axis, and all of the others.
 ///

@@ -10,6 +10,7 @@ from ._file import File, open
 from ._library import Error, ffi, lib
 from ._pending import Pending
 from ._tagged import TaggedDict, TaggedList, TaggedStr
+from ._validation import Problem
 from ._write import write
 from ._writer import Writer
 from .cube import Cube
@@ -26,6 +27,7 @@ __all__ = [
     "Error",
     "File",
     "RaggedColumn",
+    "Problem",
     "Table",
     "Pending",
     "TaggedDict",

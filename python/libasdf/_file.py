@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from typing import Any
 
-from ._inputs import Openable
 from ._cutout import Angle, Size, Window, cut
+from ._inputs import Openable
 from ._library import CData, StrPath
 from ._resolve import resolve
 from ._source import Source
 from ._survey import as_it_stands, drawing, matching_paths, overview
 from ._tree import ABSENT, Tree
+from ._validation import Problems, validate
 from ._write import save
 from .cube import Cube
 from .table import Table
@@ -132,6 +133,20 @@ class File(MutableMapping[Any, Any]):
         """
         paths = matching_paths(self._open_tree(), [pattern, key, value, tag], ignore_case)
         return {path: self.get(path) for path in paths}
+
+    def validate(
+        self,
+        schema: StrPath | None = None,
+        *,
+        schemas: Iterable[StrPath] | StrPath = (),
+        strict: bool = False,
+    ) -> Problems:
+        """What is wrong with the file as it now is, by the schemas of its tags: nothing, if empty.
+
+        `schema` is one more, for the whole tree: its file or its `id`. `schemas` are folders to
+        look in before the installed packages. With `strict`, a tag without a schema is a problem.
+        """
+        return validate(self._open_source(), schema, schemas, strict)
 
     def table(self, path: str = "data") -> Table:
         """The table at `path`: a mapping from names to lazy columns."""

@@ -1007,6 +1007,8 @@ typedef enum {
     ASDFX_WCS_STOKES = 5,
 } asdfx_wcs_kind_t;
 typedef struct asdfx_cube_t asdfx_cube_t;
+typedef struct asdfx_report_t asdfx_report_t;
+typedef struct asdfx_schemas_t asdfx_schemas_t;
 typedef struct asdfx_stream_t asdfx_stream_t;
 typedef struct asdfx_table_t asdfx_table_t;
 typedef struct asdfx_wcs_t asdfx_wcs_t;
@@ -1088,6 +1090,13 @@ typedef struct {
     const char *time_scale;
     asdf_ndarray_t *offsets;
 } asdfx_column_t;
+typedef struct {
+    const char *path;
+    size_t line;
+    const char *schema;
+    const char *message;
+    size_t count;
+} asdfx_problem_t;
 typedef struct {
     uint64_t start;
     uint64_t count;
@@ -1361,6 +1370,17 @@ asdf_value_err_t asdfx_unflatten(asdf_file_t *file,
                                  const asdfx_flat_t *flat,
                                  const asdf_ndarray_t *const *arrays,
                                  size_t count);
+asdfx_schemas_t *asdfx_schemas_open(const char *const *folders, size_t count);
+void asdfx_schemas_close(asdfx_schemas_t *schemas);
+asdfx_report_t *asdfx_validate(asdf_file_t *file,
+                               asdfx_schemas_t *schemas,
+                               const char *schema,
+                               bool strict);
+const asdfx_problem_t *asdfx_report_problems(const asdfx_report_t *report,
+                                             size_t *count);
+const asdfx_problem_t *asdfx_report_unchecked(const asdfx_report_t *report,
+                                              size_t *count);
+void asdfx_report_free(asdfx_report_t *report);
 asdf_ndarray_err_t asdfx_ndarray_slice(asdf_ndarray_t *ndarray,
                                        const asdfx_slice_t *slices,
                                        uint32_t count,

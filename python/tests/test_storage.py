@@ -6,13 +6,12 @@ import subprocess
 import sys
 
 import asdf
+import libasdf
+import libasdf.numba
 import lz4.frame
 import numpy as np
 import pytest
 import zstandard
-
-import libasdf
-import libasdf.numba
 
 IMAGE = np.random.default_rng(1).integers(0, 999, (1500, 1000)).astype("f4")
 

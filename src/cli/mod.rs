@@ -19,6 +19,7 @@ mod set;
 mod streams;
 mod summary;
 mod target;
+mod validate;
 mod verify;
 mod wcs;
 
@@ -53,6 +54,7 @@ enum Command {
     Search(search::Args),
     Diff(diff::Args),
     Rewrite(rewrite::Args),
+    Validate(validate::Args),
     VerifyChecksums(verify::Args),
     Dd(dd::Args),
     Events(events::Args),
@@ -75,6 +77,7 @@ impl Command {
             Self::Search(args) => args.run().or_else(trouble),
             Self::Diff(args) => args.run().or_else(trouble),
             Self::Rewrite(args) => args.run(),
+            Self::Validate(args) => args.run().or_else(trouble),
             Self::VerifyChecksums(args) => args.run(),
             Self::Dd(args) => args.run(),
             Self::Events(args) => args.run(),

@@ -21,6 +21,7 @@ mod survey;
 mod table;
 mod tree;
 mod unflatten;
+mod validate;
 mod views;
 mod wcs;
 
