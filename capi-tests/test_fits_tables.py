@@ -56,9 +56,14 @@ def assert_as_astropy(convert, path):
                 assert len(ours) == len(hdu.columns)
                 for place, (column, (name, own)) in enumerate(zip(hdu.columns, ours.items())):  # noqa: B905
                     assert (name, own.unit) == (column.name or name, column.unit or None)
-                    assert_column(own.values, hdu.data.field(place))
+                    theirs = hdu.data.field(place)
+                    if path == convert.out and isinstance(column.null, int):
+                        # A table that is written anew has its TNULLn under the mask.
+                        assert_column(np.ma.getmaskarray(own.values), theirs == column.null)
+                        theirs = np.where(theirs == column.null, np.asarray(own.values), theirs)
+                    assert_column(own.values, theirs)
                     in_tree = file["fits"]["hdus"][number]["data"][name]
-                    assert_column(rows_in_tree(in_tree), hdu.data.field(place))
+                    assert_column(rows_in_tree(in_tree), theirs)
                 compared += 1
     return compared
 
