@@ -207,6 +207,15 @@ def test_a_jwst_product(program, tmp_path):
         assert_allclose(polygon(stamp.meta.wcsinfo.s_region), stamp.meta.wcs.footprint())
 
 
+def test_the_rest_of_the_image_is_not_read_and_so_not_vouched_for(program, tmp_path):
+    path = tmp_path / "in.asdf"
+    asdf.AsdfFile({"data": np.full((30, 40), 65, "u1"), "wcs": tangent()}).write_to(path)
+    path.write_bytes(path.read_bytes().replace(b"A" * 1200, b"A" * 1199 + b"B"))
+    program("verify-checksums", path, status=1)
+    program("cutout", path, "stamp.asdf", *at(tangent(), 12, 7), "--size=5")
+    assert bytes(16) + b"A" * 25 in (tmp_path / "stamp.asdf").read_bytes()
+
+
 def test_refusals_write_nothing(roman, program, tmp_path):
     shutil.copy(ROMAN, tmp_path / "in.asdf")
     asdf.AsdfFile({"data": np.ones((3, 3))}).write_to(tmp_path / "bare.asdf")

@@ -12,12 +12,14 @@ use crate::tree::{NodeId, Scalar};
 
 impl File {
     /// A copy in which the arrays at some nodes have other elements, and the node that stands there
-    /// for each node of this file. Other blocks are shared, and the replaced ones are not read.
+    /// for each node of this file. Other blocks are shared, and only the new elements are read.
     pub(crate) fn copy_with(
         &self,
         replaced: &HashMap<NodeId, Array>,
     ) -> Result<(Self, HashMap<NodeId, NodeId>)> {
         let (mut copy, from) = (Self::from_bytes(self.head(None)?), self.tree()?);
+        // Checking a part takes a pass over its whole block, so the parts get no checksum instead.
+        (copy.options.ignore_checksums, copy.options.checksums) = (true, false);
         copy.adopt_numbered_blocks(self, from.root())?;
         let tree = copy.tree_mut()?;
         tree.reserve_copy(Some(from), from.root())?;
