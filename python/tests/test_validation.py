@@ -71,7 +71,7 @@ SAMPLES += (
         "{items: [{}], additionalItems: {type: string}}",
         "{minProperties: 1, maxProperties: 1}",
         "{required: [a]}",
-        "{properties: {a: {}}, patternProperties: {b: {type: integer}}, additionalProperties: false}",
+        "{properties: {a: {}}, patternProperties: {b: {type: number}}, additionalProperties: no}",
         "{properties: {a: {}}, additionalProperties: {type: array}}",
         "{dependencies: {b: [a], a: {minProperties: 2}}}",
         "{oneOf: [{type: number}, {type: integer}]}",

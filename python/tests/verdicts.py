@@ -21,6 +21,8 @@ def is_valid_to_python(content, schema=None):
             version = standard[1].decode() if standard else "1.0.0"
             context = asdf.AsdfFile(version=version)
             tree = asdf.util.load_yaml(io.BytesIO(content), tagged=True)
+            # `asdf.open` takes a document with nothing in it for an empty mapping.
+            tree = tree or {}
             if version < "1.6.0":
                 asdf.schema.fill_defaults(tree, context, reading=True)
             asdf.schema.validate(tree, context, schema=schema)

@@ -42,8 +42,10 @@ pub struct Schemas {
     catalog: Catalog,
     rules: Rules,
     /// By the standard's version and a tag: its schemas, or why it cannot be checked.
-    of_tags: HashMap<[u32; 3], HashMap<String, Result<Vec<SchemaId>, String>>>,
+    of_tags: HashMap<[u32; 3], HashMap<String, TagSchemas>>,
 }
+
+type TagSchemas = Result<Vec<SchemaId>, String>;
 
 /// What to hold a file to, besides the schemas of its tags.
 #[derive(Clone, Copy, Debug, Default)]

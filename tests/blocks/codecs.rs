@@ -154,7 +154,7 @@ fn streams_of_other_encoders_are_read_whole_and_in_steps() {
         let block = compressed(&stored, data.len(), codec);
         for start in (0..data.len()).step_by(50_000) {
             assert!(
-                crate::read(&block, start..start + 50_000).unwrap() == &data[start..start + 50_000]
+                crate::read(&block, start..start + 50_000).unwrap() == data[start..start + 50_000]
             );
         }
     }

@@ -150,7 +150,7 @@ fn threads_that_race_on_a_block_see_the_same_bytes() {
             for reach in (1..=60).map(|step| step * data.len() / 60) {
                 let start = rng.usize(..reach);
                 let range = start..rng.usize(start..=reach.min(start + 30_000));
-                assert!(crate::read(&block, range.clone()).unwrap() == &data[range], "{codec:?}");
+                assert!(crate::read(&block, range.clone()).unwrap() == data[range], "{codec:?}");
             }
             assert_eq!(block.data().unwrap().as_ptr(), block.data().unwrap().as_ptr());
         };

@@ -35,9 +35,12 @@ pub extern "C" fn asdfx_cache_size() -> u64 {
 /// read of the block fails. Call it before getting any array or block. Returns 0 or -1.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_verify_reads(file: Ref<asdf_file_t>) -> c_int {
-    let choose = |file: &mut File| match file.has_used_blocks() {
-        true => Err(invalid("verified reads must be chosen before any array or block is got")),
-        false => Ok(file.limits.verifies = true),
+    let choose = |file: &mut File| {
+        if file.has_used_blocks() {
+            return Err(invalid("verified reads must be chosen before any array or block is got"));
+        }
+        file.limits.verifies = true;
+        Ok(())
     };
     // SAFETY: a change has the file to itself, and only the core runs meanwhile.
     zero_or_failure(file, || unsafe { file.ok_or_else(|| null_argument("file"))?.edit(choose) })

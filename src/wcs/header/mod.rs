@@ -101,10 +101,10 @@ fn matrix(
     }
     if is_cd {
         // Writers leave out the terms of axes that they do not describe.
-        for axis in 0..count {
-            if (0..count).all(|other| rows[axis][other] == 0.0 && rows[other][axis] == 0.0) {
-                rows[axis][axis] = 1.0;
-            }
+        let is_blank =
+            |&axis: &usize| (0..count).all(|it| rows[axis][it] == 0.0 && rows[it][axis] == 0.0);
+        for axis in (0..count).filter(is_blank).collect::<Vec<_>>() {
+            rows[axis][axis] = 1.0;
         }
     } else if pc.is_empty() {
         let is = |kind| stated.iter().position(|it| it.axis.kind == kind);
