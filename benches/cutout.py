@@ -47,7 +47,8 @@ def job(program: str, source: str, ra: str, dec: str, trial: Trial) -> None:
 
 def measure(program: str, source: str, position: list[str], scratch: Path) -> str:
     worker = [sys.executable, __file__, "--worker"]
-    commands = {name: [*worker, name, source, *position] for name in (program, "astrocut")}
+    contestants = {"ours": program, "astrocut": "astrocut"}
+    commands = {name: [*worker, it, source, *position] for name, it in contestants.items()}
     ours, theirs = race(commands, Rules(patience=8, timeout=120), scratch).values()
     if ours.best is None or theirs.best is None:
         sys.exit(ours.error or theirs.error)
