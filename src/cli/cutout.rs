@@ -8,7 +8,7 @@ use asdf::cutout::{Cutter, Image, Window};
 use asdf::{ErrorKind, Result};
 
 use super::csv::{Sheet, Writer};
-use super::streams::{self, about, refusal};
+use super::streams::{self, about, advise, refusal};
 use super::target::{Format, Overwrite};
 use super::{complain, progress};
 
@@ -79,6 +79,9 @@ impl Position {
     }
 }
 
+/// The ways in which [`Image::find`] fails to pick an image or a WCS.
+pub const UNFOUND: &[ErrorKind] = &[ErrorKind::NotFound, ErrorKind::InvalidArgument];
+
 /// A row of the positions.
 struct Request {
     line: u64,
@@ -111,6 +114,9 @@ impl Args {
         let requests = self.positions.as_deref().map(|path| self.read(path)).transpose()?;
         let file = streams::open(&self.input)?;
         let image = Image::find(&file, self.image.as_deref(), self.wcs.as_deref());
+        let is_guessed = self.image.is_none() || self.wcs.is_none();
+        let names = "--image and --wcs name the array and its WCS";
+        let image = image.map_err(advise(is_guessed, UNFOUND, names));
         let cutter = image.and_then(Cutter::new).map_err(about(&self.input))?;
         match self.position.degrees().zip(self.size) {
             Some((position, size)) => {

@@ -5,12 +5,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use asdf::block::Block;
-use asdf::schema::ndarray::{Source, source};
 use asdf::storage::Sink;
-use asdf::{File, Progress, Result};
+use asdf::{ErrorKind, File, Progress, Result};
 
 use super::progress;
-use super::streams::{self, about, refusal};
+use super::streams::{self, about, advise, refusal};
 use super::target::{Format, Overwrite};
 
 /// Large enough to make system calls cheap, and small enough for their pages to stay in cache.
@@ -52,13 +51,19 @@ impl Args {
         streams::expect_apart(&self.input, &self.output)?;
         let block = self.choose(&file).map_err(about(&self.input))?;
         let target = self.overwrite.allow(&self.output, Format::Unknown)?;
+        let undecodable = [ErrorKind::UnknownCompression, ErrorKind::Compression];
         streams::write_binary(target, |sink| {
             if streams::is_standard(&self.output) {
                 progress::while_printing("copying", |progress| self.copy(&block, sink, progress))
             } else {
                 progress::during("copying", |progress| self.copy(&block, sink, progress))
             }
-        })?;
+        })
+        .map_err(advise(
+            !self.raw,
+            &undecodable,
+            "--raw copies the block as it is stored",
+        ))?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -74,11 +79,7 @@ impl Args {
             return Ok(file.block(number)?.block.clone());
         };
         let array = file.array(path)?;
-        if let Some(Source::External(name)) = source(file.tree()?, file.node(path)?)
-            && let Ok(external) = file.external_path(name)
-        {
-            streams::expect_apart(&external, &self.output)?;
-        }
+        streams::expect_apart_from_block(file, file.node(path)?, &self.output)?;
         array.block
     }
 

@@ -7,7 +7,7 @@ use asdf::fits::{self, Input, Observer};
 use asdf::storage::Sink;
 use asdf::{Error, ErrorKind, Progress, Result};
 
-use super::streams::{self, about, or_device};
+use super::streams::{self, about, advise, or_device};
 use super::target::{Format, Overwrite};
 use super::{complain, progress};
 
@@ -58,7 +58,9 @@ impl ToArgs {
     pub fn run(self) -> Result<ExitCode> {
         let (file, path) = (streams::open(&self.input)?, self.path.as_deref());
         let output = (&*self.output, Format::Fits, &self.overwrite);
+        let lacks_data = path.is_none() && file.node("data").is_err();
         convert(&self.input, output, |sink, observer| fits::export(&file, path, sink, observer))
+            .map_err(advise(lacks_data, &[ErrorKind::NotFound], "--path names another array"))
     }
 }
 

@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asdf::Result;
 use asdf::block::Header;
 use asdf::log::printable;
 use asdf::tree::Ink;
+use asdf::{ErrorKind, Result};
 
 use super::many;
-use super::streams::{self, Out, about};
+use super::streams::{self, Out, about, advise};
 use super::verify::verdicts;
 
 /// The columns between the sides of a block's box.
@@ -61,7 +61,9 @@ impl Args {
             }
             let has_tree = file.framing()?.is_some_and(|framing| framing.tree.is_some());
             if !self.no_tree && (has_tree || self.path.is_some()) {
-                let top = file.node(self.path.as_deref().unwrap_or("/")).map_err(about(path))?;
+                let blocks = "--no-tree --blocks shows the blocks alone";
+                let top = file.node(self.path.as_deref().unwrap_or("/")).map_err(about(path));
+                let top = top.map_err(advise(true, &[ErrorKind::Yaml], blocks))?;
                 let levels = self.depth.map_or(usize::MAX, NonZeroUsize::get);
                 let name = self.path.as_deref().unwrap_or("root");
                 file.tree()?.draw(top, name, levels, pen.ink, pen.out)?;

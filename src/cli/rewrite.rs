@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use asdf::file::{Arrays, Repack};
-use asdf::{Codec, Result};
+use asdf::{Codec, ErrorKind, Result};
 
 use super::progress;
-use super::streams::{self, about};
+use super::streams::{self, about, advise, refusal};
 use super::target::{Format, Overwrite};
 
 /// Write a file again, storing its arrays another way
@@ -29,6 +29,10 @@ pub struct Args {
     /// Move inline arrays into blocks
     #[arg(long, conflicts_with = "inline")]
     blocks: bool,
+    /// Put each block into a file beside OUTPUT: those of a.asdf are a0000.asdf, a0001.asdf and so
+    /// on, passing over names that are taken
+    #[arg(long)]
+    explode: bool,
     /// Leave external blocks in their files, if OUTPUT is in the same folder
     #[arg(long)]
     keep_external: bool,
@@ -67,11 +71,31 @@ impl Args {
             keep_external: self.keep_external,
             ignore_checksums: self.ignore_checksums,
         };
+        let checksums = "--ignore-checksums takes the data as it is";
+        let checksums = advise(!streams::verifies_reads(), &[ErrorKind::Checksum], checksums);
+        self.rewrite(&options).map_err(checksums).map(|()| ExitCode::SUCCESS)
+    }
+
+    fn rewrite(&self, options: &Repack) -> Result<()> {
+        if self.explode && streams::is_standard(&self.output) {
+            return Err(refusal("--explode needs an OUTPUT that is in a folder"));
+        }
         let mut file = streams::open(&self.input)?;
         let target = self.overwrite.allow(&self.output, Format::Asdf)?;
-        progress::during("checking", |progress| file.repack(&options, progress))
+        let tree = file.tree().map_err(about(&self.input))?;
+        for node in tree.descendants(tree.root()).into_iter().filter(|_| self.explode) {
+            streams::expect_apart_from_block(&file, node, &self.output)?;
+        }
+        let fewer = "--inline=N moves only the arrays of at most N elements";
+        let keep = "--keep-external leaves it outside";
+        progress::during("checking", |progress| file.repack(options, progress))
+            .map_err(advise(self.inline.is_some(), &[ErrorKind::OverLimit], fewer))
+            .map_err(advise(!self.keep_external, &[ErrorKind::System(libc::ENOENT)], keep))
             .map_err(about(&self.input))?;
-        streams::save(&mut file, target)?;
-        Ok(ExitCode::SUCCESS)
+        if self.explode {
+            progress::during("writing", |progress| file.save_exploded(target.path(), progress))
+        } else {
+            streams::save(&mut file, target)
+        }
     }
 }

@@ -9,7 +9,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use asdf::file::{Replacement, Source, Turn};
+use asdf::schema::ndarray;
 use asdf::storage::{FileSink, Sink};
+use asdf::tree::NodeId;
 use asdf::{Error, ErrorKind, File, Result, remote};
 use rustix::fs::{OFlags, fcntl_getfl};
 
@@ -78,7 +80,7 @@ pub fn open(path: &Path) -> Result<File> {
 pub fn open_for_blocks(path: &Path) -> Result<File> {
     let mut file = File::from_source(source(path)?);
     file.limits.max_memory = Some(LARGEST_IN_MEMORY);
-    file.limits.verifies = VERIFIES.load(Relaxed);
+    file.limits.verifies = verifies_reads();
     file.framing().map_err(about(path))?;
     Ok(file)
 }
@@ -118,9 +120,31 @@ pub fn expect_apart(input: &Path, output: &Path) -> Result<()> {
     }
 }
 
+/// Fails if `output` is the external file that holds the array at `node`.
+pub fn expect_apart_from_block(file: &File, node: NodeId, output: &Path) -> Result<()> {
+    let Some(ndarray::Source::External(name)) = ndarray::source(file.tree()?, node) else {
+        return Ok(());
+    };
+    file.external_path(name).map_or(Ok(()), |external| expect_apart(&external, output))
+}
+
 /// The error for a request that is not carried out.
 pub fn refusal(cause: impl std::fmt::Display) -> Error {
     ErrorKind::InvalidArgument.because(cause)
+}
+
+/// Has an error of one of `kinds` end with `advice`, which names an option, if that `applies`.
+/// For `map_err`.
+pub fn advise(applies: bool, kinds: &[ErrorKind], advice: &str) -> impl Fn(Error) -> Error {
+    move |error| match applies && kinds.contains(&error.kind()) {
+        true => error.kind().because(format_args!("{error}; {advice}")),
+        false => error,
+    }
+}
+
+/// Whether reads check each block.
+pub fn verifies_reads() -> bool {
+    VERIFIES.load(Relaxed)
 }
 
 /// Names the file in an error, for `map_err`.

@@ -4,6 +4,7 @@ mod arrays;
 mod basis;
 mod blocks;
 mod copy;
+mod explode;
 mod external;
 mod graft;
 mod integer;
@@ -58,6 +59,8 @@ pub struct File {
     /// Which blocks no array has named.
     naming: plan::Naming,
     replaced: replaced::Replaced,
+    /// The arrays whose `source` names a file beside the output, and not beside the source.
+    exploded: foldhash::HashSet<NodeId>,
     /// What a save onto the source's path may replace.
     basis: Option<basis::Basis>,
     /// Lives while a [`PieceWriter`] is open.

@@ -118,7 +118,7 @@ impl File {
     ) -> Result<()> {
         let stays_beside = LazyCell::new(|| target.is_some_and(|target| self.is_beside(target)));
         let mut embedded = HashMap::<PathBuf, u64>::default();
-        for &(node, source) in arrays {
+        for &(node, source) in arrays.iter().filter(|array| !self.exploded.contains(&array.0)) {
             let Source::External(name) = source else { continue };
             if self.container_of(name).is_some() {
                 let block = self.external_block(name)?;

@@ -171,7 +171,7 @@ fn sync(file: &fs::File) -> Result<()> {
     }
 }
 
-fn folder(path: &Path) -> &Path {
+pub(super) fn folder(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -202,7 +202,7 @@ pub(super) fn follow_links(path: &Path) -> Option<PathBuf> {
 }
 
 /// Copies the permissions, the owner and extended attributes (ACLs too), as far as we may.
-fn copy_attributes(old: &fs::File, new: &fs::File) -> Result<()> {
+pub(super) fn copy_attributes(old: &fs::File, new: &fs::File) -> Result<()> {
     const LARGEST_ATTRIBUTE: usize = 64 << 10;
     let metadata = old.metadata()?;
     // The folder's default ACL has given it one, which could let in more users.

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use asdf::cube::{self, BuildOptions, Parts};
 use asdf::log::printable;
-use asdf::{ErrorKind, Result};
+use asdf::{Error, ErrorKind, File, Result};
 
 use super::Input;
 use crate::cli::progress;
-use crate::cli::streams::{self, about};
+use crate::cli::streams::{self, about, advise};
 use crate::cli::target::{Format, Overwrite};
 
 /// Add a permuted copy, mipmaps, statistics and histograms to a file
@@ -66,6 +66,15 @@ fn size(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::parse_size(text)
 }
 
+/// Names the option that would help a build or a check. With an array that can be read, the one
+/// limit left is the budget.
+fn advice(cube: &Input, file: &File) -> impl Fn(Error) -> Error + use<> {
+    let (is_readable, path) = (file.array(&cube.path).is_ok(), cube.other_path(file));
+    let more = advise(is_readable, &[ErrorKind::OverLimit], "--memory raises it");
+    let less = advise(is_readable, &[ErrorKind::OutOfMemory], "--memory sets how much is used");
+    move |error| path(more(less(error)))
+}
+
 impl BuildArgs {
     pub fn run(self) -> Result<()> {
         let Self { cube: Input { input, path, axes }, output, budget: Budget { memory }, .. } =
@@ -83,7 +92,9 @@ impl BuildArgs {
         let (file, options) =
             (streams::open(input)?, BuildOptions { parts, memory: *memory, roles: *axes });
         let output = self.overwrite.allow(output, Format::Asdf)?.path();
+        let advice = advice(&self.cube, &file);
         progress::during("building", |progress| cube::build(file, path, output, options, progress))
+            .map_err(advice)
             .map_err(|error| match error.kind() {
                 ErrorKind::System(_) => error,
                 _ => about(input)(error),
@@ -96,7 +107,8 @@ impl CheckArgs {
         let (Input { input, path, axes }, memory) = (&self.cube, self.budget.memory);
         let file = streams::open(input)?;
         let check = |progress: asdf::Progress| cube::check_as(&file, path, *axes, memory, progress);
-        let faults = progress::during("checking", check).map_err(about(input))?;
+        let faults = progress::during("checking", check).map_err(advice(&self.cube, &file));
+        let faults = faults.map_err(about(input))?;
         let verdict = ["the derived data matches the source".to_owned()];
         let printed = streams::print(|out| {
             for line in if faults.is_empty() { &verdict[..] } else { &faults } {

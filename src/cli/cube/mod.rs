@@ -10,10 +10,10 @@ use std::process::ExitCode;
 
 use asdf::cube::{Cube, Roles};
 
-use asdf::{File, Result};
+use asdf::{Error, ErrorKind, File, Result};
 
 use super::complain;
-use super::streams::{self, about};
+use super::streams::{self, about, advise};
 
 /// Build and read image cubes: spectra, statistics and previews
 ///
@@ -48,13 +48,15 @@ impl Args {
     }
 }
 
+const DEFAULT_PATH: &str = "data";
+
 /// Which cube a command is about.
 #[derive(clap::Args)]
 struct Input {
     /// The ASDF file; - for standard input
     input: PathBuf,
     /// The path of the array in the tree
-    #[arg(long, default_value = "data")]
+    #[arg(long, default_value = DEFAULT_PATH)]
     path: String,
     /// The role of each axis, outermost first, such as z,stokes,y,x; a build remembers them
     #[arg(long, value_name = "ROLES")]
@@ -62,6 +64,12 @@ struct Input {
 }
 
 impl Input {
+    /// Names `--path` in the error that comes of a file with no array at the default one.
+    fn other_path(&self, file: &File) -> impl Fn(Error) -> Error + use<> {
+        let applies = self.path == DEFAULT_PATH && file.array(DEFAULT_PATH).is_err();
+        advise(applies, &[ErrorKind::NotFound, ErrorKind::TypeMismatch], "--path names the cube")
+    }
+
     /// Runs `work` on the cube, after a warning if its derived data cannot be used.
     fn read<T>(&self, work: impl FnOnce(&Cube) -> Result<T>) -> Result<T> {
         self.read_in(|_, cube| work(cube))
@@ -70,7 +78,8 @@ impl Input {
     /// The same, for work that needs the cube's file too.
     fn read_in<T>(&self, work: impl FnOnce(&File, &Cube) -> Result<T>) -> Result<T> {
         let file = streams::open(&self.input)?;
-        let cube = Cube::open_as(&file, &self.path, self.axes).map_err(about(&self.input))?;
+        let cube = Cube::open_as(&file, &self.path, self.axes).map_err(self.other_path(&file));
+        let cube = cube.map_err(about(&self.input))?;
         if let Some(reason) = cube.fallback_reason() {
             complain("warning", format_args!("{}: reading the source: {reason}", self.path));
         }

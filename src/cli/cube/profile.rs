@@ -11,7 +11,8 @@ use asdf::{File, Result};
 use super::Input;
 use crate::cli::csv::Writer;
 use crate::cli::cutout::Position;
-use crate::cli::streams::{self, refusal};
+use crate::cli::cutout::UNFOUND;
+use crate::cli::streams::{self, advise, refusal};
 
 /// Print a profile along one axis, or the mean spectrum of a box, as CSV
 ///
@@ -96,7 +97,11 @@ impl Args {
     }
 
     fn image<'a>(&self, file: &'a File) -> Result<Image<'a>> {
-        Image::find(file, Some(&self.cube.path), self.wcs.as_deref())
+        Image::find(file, Some(&self.cube.path), self.wcs.as_deref()).map_err(advise(
+            self.wcs.is_none(),
+            UNFOUND,
+            "--wcs names its WCS",
+        ))
     }
 
     /// The first pixel, along Stokes, Z, Y and X.

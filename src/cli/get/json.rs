@@ -12,10 +12,15 @@ const REPEATS: usize = 4_000_000;
 
 pub fn print(out: &mut Out, tree: &Tree, top: NodeId) -> Result<()> {
     match tree.outline(top, REPEATS).find_map(|row| row.cut) {
-        Some(asdf::tree::Cut::Cycle) => return Err(refusal("JSON cannot hold a cycle of aliases")),
+        Some(asdf::tree::Cut::Cycle) => {
+            return Err(refusal(
+                "JSON cannot hold a cycle of aliases; without --json, YAML shows it",
+            ));
+        }
         Some(_) => {
-            let cause =
-                format_args!("aliases repeat more than {REPEATS} values; YAML can show them");
+            let cause = format_args!(
+                "aliases repeat more than {REPEATS} values; without --json, YAML shows them"
+            );
             return Err(ErrorKind::OverLimit.because(cause));
         }
         None => {}

@@ -16,7 +16,7 @@ use asdf::tree::{NodeId, Tree, split_path};
 use asdf::{ErrorKind, File, Result};
 
 use self::slice::Selection;
-use super::streams::{self, Out, about, refusal};
+use super::streams::{self, Out, about, advise, refusal};
 
 /// Print a value of the tree, the elements of an array, or a table
 ///
@@ -70,8 +70,21 @@ impl Args {
             (_, true) => Format::Raw,
             _ => Format::Yaml,
         };
-        streams::print(|out| self.print(out, &file, format).map_err(about(&self.file)))?;
+        let misses = [ErrorKind::NotFound, ErrorKind::TypeMismatch, ErrorKind::InvalidArgument];
+        let follow = |error| {
+            let applies = !self.resolve && self.meets_reference(&file);
+            advise(applies, &misses, "--resolve follows the $ref")(error)
+        };
+        let print = |out: &mut Out| self.print(out, &file, format).map_err(follow);
+        streams::print(|out| print(out).map_err(about(&self.file)))?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Whether there is a `$ref` on the path or at its end.
+    fn meets_reference(&self, file: &File) -> bool {
+        let ends = self.path.match_indices(['/', '[']).map(|(end, _)| end).chain([self.path.len()]);
+        let mut nodes = ends.filter_map(|end| file.node(&self.path[..end]).ok());
+        file.tree().is_ok_and(|tree| nodes.any(|node| tree.get(node, "$ref").is_some()))
     }
 
     fn print(&self, out: &mut Out, file: &File, format: Format) -> Result<()> {
@@ -120,7 +133,10 @@ impl Args {
         let (tree, suffix) = (file.tree()?, suffix.map(str::parse).transpose()?);
         let selections = Vec::from_iter(suffix.into_iter().chain(self.slice.clone()));
         let is_array = !self.describe && describes_array(tree, node);
-        let array = is_array.then(|| file.array_at(node)).transpose()?;
+        let describe = |error: asdf::Error| {
+            advise(true, &[error.kind()], "--describe prints what the tree says of it")(error)
+        };
+        let array = is_array.then(|| file.array_at(node)).transpose().map_err(describe)?;
         let array = array.filter(|array| !self.csv || array.form.datatype.fields().is_empty());
         let Some(mut array) = array else {
             return match selections.is_empty() && self.field.is_empty() {
@@ -128,10 +144,13 @@ impl Args {
                     table::print(out, &Table::at(file, node)?, &self.field, &selections)
                 }
                 true => print_node(out, tree, node, format),
+                false if Table::at(file, node).is_ok() => Err(refusal(format_args!(
+                    "{path:?} is a table, not an array; --csv prints its rows and columns"
+                ))),
                 false => Err(refusal(format_args!("{path:?} is not an array"))),
             };
         };
-        array.reader()?.check()?;
+        array.reader().and_then(|reader| reader.check()).map_err(describe)?;
         for name in self.field.iter().filter(|_| !self.csv) {
             array = array.field(name)?;
         }
