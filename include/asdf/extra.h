@@ -540,8 +540,8 @@ asdf_ndarray_err_t asdfx_ndarray_read_tile_filled(asdf_ndarray_t *ndarray,
 
 /// The message of the last error that this thread met, on any file; NULL if there was none. It
 /// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what
-/// `asdf_error_code` and `asdf_error_errno` would give. An `asdfx_` call that fails sets it,
-/// unless it is `asdfx_handle_read_tile` or its result is an `asdf_value_err_t` that says it all.
+/// `asdf_error_code` and `asdf_error_errno` would give. Every call that fails sets it. A getter's
+/// miss, mismatch or overflow is an answer and sets none; `asdfx_value_explain` words the last two.
 ASDF_EXPORT const char *asdfx_last_error(asdf_error_code_t *code, int *errnum);
 
 /// Gives the subtree at `path` as one list, which the caller releases with one `asdf_free`.
@@ -947,6 +947,16 @@ asdf_value_err_t asdfx_table_set(asdf_file_t *file,
 /// As `asdf_get_value`, but a miss sets the file's error, which says which part of the path failed
 /// and suggests the nearest key. The caller destroys the handle.
 ASDF_EXPORT asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
+
+/// As `asdfx_find_value`, for a path that starts at `value`.
+ASDF_EXPORT asdf_value_t *asdfx_find_below(asdf_value_t *value, const char *path);
+
+/// Gives back the `status` of a getter that was asked for `wanted`, such as `"uint8"`. If that is
+/// a mismatch or an overflow, the file's error then says where the value is and what it holds.
+ASDF_EXPORT
+asdf_value_err_t asdfx_value_explain(asdf_value_t *value,
+                                     asdf_value_err_t status,
+                                     const char *wanted);
 
 /// Takes what is at `path` out of its mapping or sequence. Handles to it stay valid, and are then
 /// detached. The block of an array that leaves the tree is not written.

@@ -1361,6 +1361,10 @@ asdf_value_err_t asdfx_table_set(asdf_file_t *file,
                                  const asdfx_column_t *columns,
                                  size_t count);
 asdf_value_t *asdfx_find_value(asdf_file_t *file, const char *path);
+asdf_value_t *asdfx_find_below(asdf_value_t *value, const char *path);
+asdf_value_err_t asdfx_value_explain(asdf_value_t *value,
+                                     asdf_value_err_t status,
+                                     const char *wanted);
 asdf_value_err_t asdfx_remove(asdf_file_t *file, const char *path);
 asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char *tag);
 char *asdfx_value_yaml(asdf_value_t *value);

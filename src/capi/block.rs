@@ -140,7 +140,7 @@ pub extern "C" fn asdf_block_count(file: Ref<asdf_file_t>) -> usize {
         damage.inspect(|damage| handle.diagnostics.record(damage));
         Some(count)
     };
-    guard(|| file.and_then(count).unwrap_or(0))
+    guard(|| required(file, "file").and_then(count).unwrap_or(0))
 }
 
 /// A view of the block at `index`, which the caller closes; NULL if there is none.
@@ -316,20 +316,28 @@ pub extern "C" fn asdf_block_data_size(block: Ref<asdf_block_t>) -> usize {
 /// NULL, with size 0, if there is none, or if it is damaged: then the file's error says why.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_data(block: Ref<asdf_block_t>, size: Out<usize>) -> *const c_void {
-    guard(|| lend_bytes(block.and_then(|block| block.read(Block::data)), 0, size))
+    guard(|| {
+        lend_bytes(required(block, "block").and_then(|block| block.read(Block::data)), 0, size)
+    })
 }
 
 /// As `asdf_block_data`, for the bytes as they are stored.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_data_raw(block: Ref<asdf_block_t>, size: Out<usize>) -> *const c_void {
-    guard(|| lend_bytes(block.and_then(|block| block.read(Block::stored_data)), 0, size))
+    guard(|| {
+        lend_bytes(
+            required(block, "block").and_then(|block| block.read(Block::stored_data)),
+            0,
+            size,
+        )
+    })
 }
 
 /// The 16 bytes of the checksum in the block's header, all zero if it has none. They belong to
 /// the handle.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_block_checksum(block: Ref<asdf_block_t>) -> *const c_uchar {
-    block.map_or(null(), |block| block.outgoing.block.header().checksum.as_ptr())
+    required(block, "block").map_or(null(), |block| block.outgoing.block.header().checksum.as_ptr())
 }
 
 /// Whether the block has no checksum, or one that matches the MD5 of its stored or of its
@@ -340,7 +348,9 @@ pub unsafe extern "C" fn asdf_block_checksum_verify(
     computed: *mut u8,
 ) -> bool {
     guard(|| {
-        let Some(verification) = block.and_then(|block| block.read(Block::verify)) else {
+        let Some(verification) =
+            required(block, "block").and_then(|block| block.read(Block::verify))
+        else {
             return false;
         };
         // SAFETY: C passes null or room for a digest.

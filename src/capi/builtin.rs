@@ -7,7 +7,7 @@ use std::ptr::{self, null_mut};
 
 use crate::Result;
 use crate::capi::core::asdf::libasdf_software;
-use crate::capi::diagnostics::recorded;
+use crate::capi::diagnostics::{recorded, required};
 use crate::capi::extension;
 use crate::capi::ffi::guard;
 use crate::capi::heap::{Malloced, duplicate, free};
@@ -175,7 +175,7 @@ pub fn value_as<T: Builtin>(value: Ref<asdf_value_t>, out: Out<*mut T>) -> asdf_
     status(|| unsafe {
         let out = out.map(|out| &mut *ptr::from_mut(out).cast());
         extension::deserialize(
-            value.ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?,
+            required(value, "value").ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?,
             Some(extension_of::<T>()),
             out,
         )
@@ -202,13 +202,18 @@ pub unsafe fn value_of<T: Builtin>(
     object: *const T,
 ) -> Owned<asdf_value_t> {
     // SAFETY: as in `set`.
-    guard(|| unsafe { extension::serialize(file?, object.cast(), extension_of::<T>()) })
+    guard(|| unsafe {
+        extension::serialize(required(file, "file")?, object.cast(), extension_of::<T>())
+    })
 }
 
 pub unsafe fn copy_into<T: Deep>(file: Ref<asdf_file_t>, original: *const T, copy: *mut T) -> bool {
     // SAFETY: the caller vouches for the original, and for room at `copy`.
     guard(|| unsafe {
-        let Some(original) = original.as_ref().filter(|_| !copy.is_null()) else { return false };
+        let Some(original) = required(original.as_ref().filter(|_| !copy.is_null()), "src or dst")
+        else {
+            return false;
+        };
         let made = filled(|copy: &mut T| copy.copy_from(original, file));
         copy.write(*made.as_ref().unwrap_or(&T::default()));
         recorded(file, made).is_some()
@@ -216,6 +221,7 @@ pub unsafe fn copy_into<T: Deep>(file: Ref<asdf_file_t>, original: *const T, cop
 }
 
 pub unsafe fn copy<T: Deep>(file: Ref<asdf_file_t>, original: *const T) -> *mut T {
+    required((!original.is_null()).then_some(()), "src");
     // SAFETY: the caller vouches for the original.
     guard(|| reported(file, unsafe { copy_of(original, file) }))
 }
@@ -224,6 +230,7 @@ pub unsafe fn array_copy<T: Deep>(
     file: Ref<asdf_file_t>,
     originals: *const *const T,
 ) -> *mut *mut T {
+    required((!originals.is_null()).then_some(()), "src");
     // SAFETY: the caller vouches for the list.
     guard(|| reported(file, unsafe { copies_of(originals, file) })).cast()
 }

@@ -86,8 +86,9 @@ impl Diagnostics {
     pub fn record_through(&self, settings: &Self, error: &Error) {
         settings.record(error);
         let is_missing = error.kind() == ErrorKind::System(libc::ENOENT);
-        *self.last() =
+        let kept =
             if is_missing { Some(Failure::system(libc::ENOENT)) } else { settings.last().take() };
+        *self.last() = kept.map(|failure| Failure { is_of_open: true, ..failure });
     }
 
     pub(crate) fn record_from(&self, failure: Failure, origin: &Origin) {
@@ -163,14 +164,38 @@ pub(crate) fn recorded<T>(file: Ref<asdf_file_t>, result: Result<T>) -> Option<T
     }
 }
 
+/// `result`, once the process-wide slot has any error of it. Nothing is logged, since callers that
+/// have only a handle may fail in a tight loop.
+#[inline]
+#[track_caller]
+pub(crate) fn noted<T>(result: Result<T>) -> Result<T> {
+    if let Err(error) = &result {
+        Diagnostics::global().note(error);
+    }
+    result
+}
+
 /// The argument `name`; if it is null, the process-wide slot says so.
 #[inline]
 #[track_caller]
 pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Option<T> {
     if argument.is_none() {
-        Diagnostics::global().note(&null_argument(name));
+        note_null(name);
     }
     argument
+}
+
+/// Only the thread's last error hears of a null file after a failed open. That is why it is null,
+/// and a program that goes on to ask `asdf_error` of it expects that cause.
+#[cold]
+#[track_caller]
+fn note_null(name: &str) {
+    let (global, error) = (Diagnostics::global(), null_argument(name));
+    if name == "file" && global.last().as_ref().is_some_and(|last| last.is_of_open) {
+        global.fresh().note(&error);
+    } else {
+        global.note(&error);
+    }
 }
 
 /// Runs the body of an export that returns 0, or -1 with an error recorded.
@@ -213,6 +238,7 @@ pub(crate) struct Failure {
     pub code: asdf_error_code_t,
     pub errno: c_int,
     pub message: Arc<CStr>,
+    is_of_open: bool,
 }
 
 impl Failure {
@@ -243,7 +269,7 @@ impl Failure {
             }
             ASDF_ERR_OVER_LIMIT => with_detail("over limit"),
         };
-        Self { code, errno: 0, message: c_text(&message).into() }
+        Self { code, errno: 0, message: c_text(&message).into(), is_of_open: false }
     }
 
     /// A system error, with the text of `strerror`.
@@ -276,7 +302,7 @@ impl From<&Error> for Failure {
             | ErrorKind::Conversion => ASDF_ERR_INVALID_ARGUMENT,
         };
         let errno = if let ErrorKind::System(errno) = error.kind() { errno } else { 0 };
-        Self { code, errno, message: c_text(&error.to_string()).into() }
+        Self { code, errno, message: c_text(&error.to_string()).into(), is_of_open: false }
     }
 }
 

@@ -6,6 +6,7 @@ use std::ptr::{self, NonNull};
 use libc::FILE;
 use strum::VariantArray;
 
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::Ref;
 use crate::capi::types::{
@@ -35,7 +36,7 @@ impl From<Event> for asdf_event_t {
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_event_iterate(parser: Option<&mut asdf_parser_t>) -> *mut asdf_event_t {
     guard(|| {
-        let Some(parser) = parser else { return ptr::null_mut() };
+        let Some(parser) = required(parser, "parser") else { return ptr::null_mut() };
         *parser.lent = parser.next_event();
         parser.lent.as_mut().as_mut().map_or(ptr::null_mut(), ptr::from_mut)
     })

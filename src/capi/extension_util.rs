@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
+use crate::capi::diagnostics::required;
 use crate::capi::extension;
 use crate::capi::ffi::shown;
 use crate::capi::pointers::{Ref, Text};
@@ -24,7 +25,7 @@ unsafe fn property(
     miss: Level,
 ) -> asdf_value_err_t {
     status(|| {
-        let owner = mapping.ok_or(ASDF_VALUE_ERR_NOT_FOUND)?;
+        let owner = required(mapping, "mapping").ok_or(ASDF_VALUE_ERR_NOT_FOUND)?;
         let complain = |level, problem: std::fmt::Arguments<'_>| {
             if owner.file.diagnostics.logger_for(level).is_some() {
                 let path = owner

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use libc::FILE;
 
 use crate::Result;
-use crate::capi::diagnostics::Diagnostics;
+use crate::capi::diagnostics::{Diagnostics, required};
 use crate::capi::ffi::guard;
 use crate::capi::file::source_of_stream;
 use crate::capi::heap;
@@ -45,7 +45,7 @@ fn set_input(
     open: impl FnOnce() -> Result<(Source, bool)>,
 ) -> c_int {
     guard(|| {
-        let Some(parser) = parser else { return 1 };
+        let Some(parser) = required(parser, "parser") else { return 1 };
         parser.diagnostics.record_code(ASDF_ERR_NONE, "");
         parser.events = (open().inspect_err(|error| parser.diagnostics.record(error)).ok())
             .map(|(source, index)| Events::new(&source, Options { index, ..parser.options }));
@@ -53,7 +53,7 @@ fn set_input(
     })
 }
 
-fn required<T>(input: Option<T>) -> Result<T> {
+fn given<T>(input: Option<T>) -> Result<T> {
     input.ok_or_else(|| null_argument("input"))
 }
 
@@ -94,7 +94,7 @@ pub extern "C" fn asdf_parser_set_input_file(
     filename: Text,
 ) -> c_int {
     set_input(parser, || {
-        let path = required(filename.path())?;
+        let path = given(filename.path())?;
         Ok((Source::open(path).map_err(|error| error.at(path.display()))?, path.is_file()))
     })
 }
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn asdf_parser_set_input_fp(
     filename: Text,
 ) -> c_int {
     set_input(parser, || {
-        let stream = required(NonNull::new(fp))?;
+        let stream = given(NonNull::new(fp))?;
         // SAFETY: C vouches for its stream.
         unsafe {
             let can_seek = libc::ftello(fp) >= 0;
@@ -126,7 +126,7 @@ pub unsafe extern "C" fn asdf_parser_set_input_mem(
     size: usize,
 ) -> c_int {
     set_input(parser, || {
-        let start = required(NonNull::new(buf.cast_mut()))?;
+        let start = given(NonNull::new(buf.cast_mut()))?;
         // SAFETY: C vouches for the bytes, and no event refers to them.
         Ok((Source::from_lent_bytes(unsafe { heap::lent(start, size) }), true))
     })
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn asdf_parser_set_input_mem(
 /// The caller frees the event with `asdf_event_free`.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_parser_parse(parser: Option<&mut asdf_parser_t>) -> Owned<asdf_event_t> {
-    guard(|| parser?.next_event().map(Box::new))
+    guard(|| required(parser, "parser")?.next_event().map(Box::new))
 }
 
 /// Whether an error has stopped the parser.

@@ -27,6 +27,17 @@ pub fn null_argument(name: &str) -> Error {
     ErrorKind::InvalidArgument.because(format_args!("invalid argument for {name}: (null)"))
 }
 
+/// The text of the argument `name`, which must be there and be UTF-8.
+#[inline]
+pub fn utf8_argument<'a>(bytes: Option<&'a [u8]>, name: &str) -> Result<&'a str, Error> {
+    let bytes = bytes.ok_or_else(|| null_argument(name))?;
+    str::from_utf8(bytes).map_err(|_| {
+        let text = bytes.escape_ascii();
+        ErrorKind::InvalidArgument
+            .because(format_args!("invalid argument for {name}: \"{text}\" is not UTF-8"))
+    })
+}
+
 /// Stores a result, if the caller wants it.
 #[inline]
 pub fn put<T>(out: Out<T>, value: T) {
@@ -61,6 +72,12 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn str(self) -> Option<&'a str> {
         str::from_utf8(self.bytes()?).ok()
+    }
+
+    /// The text, or why the argument `name` is none.
+    #[inline]
+    pub fn named(self, name: &str) -> Result<&'a str, Error> {
+        utf8_argument(self.bytes(), name)
     }
 
     /// The text as a file name.

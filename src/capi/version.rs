@@ -4,6 +4,7 @@ use std::ptr::{null, null_mut};
 
 use crate::Result;
 use crate::capi::builtin::{Deep, allocated, destroy};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::{duplicate_c_text, duplicate_text, free};
 use crate::capi::pointers::{Ref, Text};
@@ -45,7 +46,11 @@ pub fn parsed(text: &[u8]) -> Result<*mut asdf_version_t> {
 /// NULL for NULL. The caller releases the result with `asdf_version_destroy`.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_version_parse(version: Text) -> *mut asdf_version_t {
-    guard(|| version.bytes().and_then(|text| parsed(text).ok()).unwrap_or(null_mut()))
+    guard(|| {
+        required(version.bytes(), "version")
+            .and_then(|text| parsed(text).ok())
+            .unwrap_or(null_mut())
+    })
 }
 
 /// A deep copy; NULL on failure. The caller releases it with `asdf_version_destroy`.

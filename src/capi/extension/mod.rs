@@ -9,6 +9,7 @@ use std::ptr::{self, null_mut};
 pub(crate) use registry::{asdf_extension_get, find};
 
 use crate::ErrorKind;
+use crate::capi::diagnostics::required;
 use crate::capi::pointers::{Out, Owned, Ref, Text};
 use crate::capi::types::asdf_error_code_t::ASDF_ERR_EXTENSION_NOT_FOUND;
 use crate::capi::types::asdf_value_err_t::*;
@@ -30,8 +31,9 @@ pub(crate) unsafe fn deserialize(
     extension: Ref<asdf_extension_t>,
     out: Out<*mut c_void>,
 ) -> Outcome<()> {
-    let extension =
-        extension.filter(|_| is(value, extension)).ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
+    let extension = required(extension, "ext")
+        .filter(|_| is(value, extension))
+        .ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
     // SAFETY: the caller vouches for the table and its callbacks.
     unsafe {
         let vtab = extension.vtab.as_ref().copied().unwrap_or_default();
@@ -116,8 +118,8 @@ pub(crate) unsafe fn set(
         // Checked first, so that an array keeps its buffer when the file cannot take it.
         let writable = writable(file)?;
         // SAFETY: the caller's promise is the one needed.
-        let value =
-            extension.and_then(|extension| unsafe { serialize(writable, object, extension) });
+        let value = required(extension, "ext")
+            .and_then(|extension| unsafe { serialize(writable, object, extension) });
         Err(at_path(file, path, Given(Some(value.as_deref().ok_or(ASDF_VALUE_ERR_EMIT_FAILURE)?))))
     })
 }

@@ -4,7 +4,7 @@ use std::ptr::null;
 use std::sync::OnceLock;
 
 use crate::capi::builtin;
-use crate::capi::diagnostics::Diagnostics;
+use crate::capi::diagnostics::{Diagnostics, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Ref, Text, terminated};
 use crate::capi::types::{asdf_extension_t, asdf_file_t};
@@ -84,5 +84,7 @@ pub unsafe extern "C" fn asdf_extension_register(ext: Ref<asdf_extension_t>) {
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_extension_get(file: Ref<asdf_file_t>, tag: Text) -> *const asdf_extension_t {
     let _ = file;
-    guard(|| tag.bytes().and_then(|tag| find(in_full(tag).as_bytes())).unwrap_or(null()))
+    guard(|| {
+        required(tag.bytes(), "tag").and_then(|tag| find(in_full(tag).as_bytes())).unwrap_or(null())
+    })
 }

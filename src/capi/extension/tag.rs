@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::{duplicate, duplicate_text, free};
 use crate::capi::pointers::Text;
@@ -14,7 +15,7 @@ use crate::version::split_tag;
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_tag_parse(tag: Text) -> *mut asdf_tag_t {
     let parse = || {
-        let (name, version) = split_tag(tag.bytes()?);
+        let (name, version) = split_tag(required(tag.bytes(), "tag")?);
         let made = duplicate(&[asdf_tag_t::default()]).ok()?;
         // SAFETY: the struct and all that it gets are ours until it is returned.
         unsafe {

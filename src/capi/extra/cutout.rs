@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_void};
 use super::arrays::{bytes, with_array};
 use crate::angle::Angle;
 use crate::capi::core::ndarray::read::{deliver, invalid, target};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref, Text, null_argument, put, slice};
 use crate::capi::types::asdf_ndarray_err_t::*;
@@ -84,7 +85,7 @@ pub unsafe extern "C" fn asdfx_cutouts(
     stamps: *mut asdfx_stamp_t,
     count: usize,
 ) -> asdf_ndarray_err_t {
-    let Some(file) = file else { return ASDF_NDARRAY_ERR_INVAL };
+    let Some(file) = required(file, "file") else { return ASDF_NDARRAY_ERR_INVAL };
     guard(|| {
         // SAFETY: the pointer is not null, and the caller vouches for the items and their paths.
         let outcome = unsafe {

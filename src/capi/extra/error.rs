@@ -9,8 +9,8 @@ use crate::capi::types::asdf_error_code_t;
 
 /// The message of the last error that this thread met, on any file; NULL if there was none. It
 /// lasts until the thread's next error. `code` and `errnum` may be NULL; they receive what
-/// `asdf_error_code` and `asdf_error_errno` would give. An `asdfx_` call that fails sets it,
-/// unless it is `asdfx_handle_read_tile` or its result is an `asdf_value_err_t` that says it all.
+/// `asdf_error_code` and `asdf_error_errno` would give. Every call that fails sets it. A getter's
+/// miss, mismatch or overflow is an answer and sets none; `asdfx_value_explain` words the last two.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_last_error(
     code: Out<asdf_error_code_t>,

@@ -8,6 +8,7 @@ use arc_swap::ArcSwapOption;
 
 use super::arrays::{room, status_of, with_array};
 use crate::capi::core::ndarray::read::{invalid, target};
+use crate::capi::diagnostics::noted;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Ref, null_argument, slice};
 use crate::capi::types::*;
@@ -121,5 +122,5 @@ pub unsafe extern "C" fn asdfx_handle_read_tile(
         let (origin, shape) = lists.ok_or_else(|| null_argument("origin or shape"))?;
         array.reader()?.tile(origin, shape, target(None, dst_t)?)?.fill(room(dst, size)?)
     };
-    guard(|| status_of(&with_held(handle, read)))
+    guard(|| status_of(&noted(with_held(handle, read))))
 }

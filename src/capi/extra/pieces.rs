@@ -7,7 +7,7 @@ use super::arrays::bytes;
 use crate::Result;
 use crate::capi::core::ndarray::read::invalid;
 use crate::capi::core::software::with_library;
-use crate::capi::diagnostics::{recorded, zero_or_failure};
+use crate::capi::diagnostics::{recorded, required, zero_or_failure};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
 use crate::capi::types::*;
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn asdfx_writer_write_tile(
 /// The bytes that the first array that is not whole lacks; 0 once all are.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_writer_remaining(writer: Option<&asdfx_writer_t>) -> u64 {
-    guard(|| writer.map_or(0, |writer| writer.writer.remaining()))
+    guard(|| required(writer, "writer").map_or(0, |writer| writer.writer.remaining()))
 }
 
 /// Puts the file in place and releases the writer. Returns 0, or -1 if an array lacks bytes or a

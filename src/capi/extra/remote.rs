@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::io;
 use std::ptr::null_mut;
 
-use crate::capi::diagnostics::recorded;
+use crate::capi::diagnostics::{recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::file::create;
 use crate::capi::heap::duplicate_text;
@@ -115,7 +115,8 @@ pub unsafe extern "C" fn asdfx_open_reader(
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_url_version(file: Ref<asdf_file_t>) -> *mut c_char {
     guard(|| {
-        let version = file.and_then(|file| file.file().ok()?.source()?.reader()?.version());
+        let version =
+            required(file, "file").and_then(|file| file.file().ok()?.source()?.reader()?.version());
         version.and_then(|text| recorded(file, duplicate_text(text))).unwrap_or(null_mut())
     })
 }

@@ -6,7 +6,7 @@ use crate::capi::pointers::{Out, Ref, Text};
 use crate::capi::types::asdf_value_err_t::*;
 use crate::capi::types::*;
 use crate::capi::value::read::status;
-use crate::capi::value::store::failing_as;
+use crate::capi::value::store::{failing_as, given};
 use crate::{ErrorKind, File};
 
 /// Gives the value at `path` with its target in place of each `$ref`: on the way to it, at it and
@@ -25,10 +25,11 @@ pub extern "C" fn asdfx_resolve(
 ) -> asdf_value_err_t {
     let out = out.map(|out| out.write(ptr::null_mut()));
     status(|| {
-        let (file, out) = file.zip(out).ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
-        let path = path.str().ok_or(ASDF_VALUE_ERR_NOT_FOUND)?;
+        let (file, out) = (given(file, "file")?, given(out, "out")?);
+        let path = file.text(path, "path").ok_or(ASDF_VALUE_ERR_NOT_FOUND)?;
         let resolved = file.file().and_then(|own| own.resolved(path));
-        if resolved.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        if let Some(miss) = resolved.as_ref().err().filter(|it| it.kind() == ErrorKind::NotFound) {
+            file.diagnostics.note(miss);
             return Err(ASDF_VALUE_ERR_NOT_FOUND);
         }
         let resolved = resolved.and_then(|made| Ok((made.node(File::RESOLVED)?, made)));

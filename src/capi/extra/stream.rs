@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_void};
 use super::arrays::bytes;
 use super::pieces::declare;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::diagnostics::{recorded, zero_or_failure};
+use crate::capi::diagnostics::{recorded, required, zero_or_failure};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument};
 use crate::capi::types::*;
@@ -71,13 +71,13 @@ pub unsafe extern "C" fn asdfx_stream_append(
 /// The number of rows that the array has.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_stream_rows(stream: Option<&asdfx_stream_t>) -> u64 {
-    stream.map_or(0, |stream| stream.appender.rows())
+    required(stream, "stream").map_or(0, |stream| stream.appender.rows())
 }
 
 /// The bytes of one row.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_stream_row_size(stream: Option<&asdfx_stream_t>) -> u64 {
-    stream.map_or(0, |stream| stream.appender.row().packed_size())
+    required(stream, "stream").map_or(0, |stream| stream.appender.row().packed_size())
 }
 
 /// Waits until the rows are on disk, and releases the stream; NULL is ignored. Returns 0, or -1

@@ -3,13 +3,16 @@
 use std::ffi::c_char;
 use std::ptr::null_mut;
 
+use crate::ErrorKind;
 use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::duplicate_text;
-use crate::capi::pointers::{Owned, Ref, Text, null_argument};
+use crate::capi::pointers::{Owned, Ref, Text};
 use crate::capi::types::*;
 use crate::capi::value::read::status;
 use crate::capi::value::store::{Bytes, edit_tree, emitted, given, refused, writable};
+use crate::schema::located;
+use crate::tree::{Kind, NodeId};
 
 /// As `asdf_get_value`, but a miss sets the file's error, which says which part of the path failed
 /// and suggests the nearest key. The caller destroys the handle.
@@ -17,13 +20,48 @@ use crate::capi::value::store::{Bytes, edit_tree, emitted, given, refused, writa
 pub extern "C" fn asdfx_find_value(file: Ref<asdf_file_t>, path: Text) -> Owned<asdf_value_t> {
     guard(|| {
         let file = required(file, "file")?;
-        let tree = file.tree()?;
-        let node = path
-            .str()
-            .ok_or_else(|| null_argument("path"))
-            .and_then(|path| tree.find(tree.root(), path));
-        Some(asdf_value_t::new(file, node.map_err(|error| refused(file, error)).ok()?).into())
+        find(file, file.tree()?.root(), path)
     })
+}
+
+/// As `asdfx_find_value`, for a path that starts at `value`.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_find_below(value: Ref<asdf_value_t>, path: Text) -> Owned<asdf_value_t> {
+    guard(|| required(value, "value").and_then(|value| find(&value.file, value.node, path)))
+}
+
+fn find(file: &asdf_file_t, start: NodeId, path: Text) -> Owned<asdf_value_t> {
+    let node = file.tree()?.find(start, file.text(path, "path")?);
+    Some(asdf_value_t::new(file, node.map_err(|error| refused(file, error)).ok()?).into())
+}
+
+/// Gives back the `status` of a getter that was asked for `wanted`, such as `"uint8"`. If that is
+/// a mismatch or an overflow, the file's error then says where the value is and what it holds.
+#[unsafe(no_mangle)]
+pub extern "C" fn asdfx_value_explain(
+    value: Ref<asdf_value_t>,
+    status: Unchecked<asdf_value_err_t>,
+    wanted: Text,
+) -> asdf_value_err_t {
+    use asdf_value_err_t::*;
+    let explain = || {
+        let value = required(value, "value")?;
+        let verb = match status.get()? {
+            ASDF_VALUE_ERR_TYPE_MISMATCH => "is not of type",
+            ASDF_VALUE_ERR_OVERFLOW => "does not fit in type",
+            other => return Some(other),
+        };
+        let (tree, wanted) = (value.file.tree()?, value.file.text(wanted, "wanted")?);
+        let held = match (tree.text(value.node), tree.kind(value.node)) {
+            (Some(text), _) => format!("{:?}", String::from_iter(text.chars().take(64))),
+            (None, Kind::Mapping) => "a mapping".into(),
+            (None, _) => "a sequence".into(),
+        };
+        let error = ErrorKind::TypeMismatch.because(format_args!("{held} {verb} {wanted}"));
+        value.file.diagnostics.note(&located(tree, value.node, error));
+        status.get()
+    };
+    guard(|| explain().unwrap_or(ASDF_VALUE_ERR_UNKNOWN))
 }
 
 /// Takes what is at `path` out of its mapping or sequence. Handles to it stay valid, and are then

@@ -6,7 +6,7 @@ use std::ptr::null;
 use std::sync::{Mutex, PoisonError};
 
 use crate::Result;
-use crate::capi::diagnostics::recorded;
+use crate::capi::diagnostics::{recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument, put, slice};
 use crate::capi::types::asdf_file_t;
@@ -117,7 +117,7 @@ pub extern "C" fn asdfx_report_problems(
     report: Option<&asdfx_report_t>,
     count: Out<usize>,
 ) -> *const asdfx_problem_t {
-    lend(report.map(|report| &report.problems[..]), count)
+    lend(required(report, "report").map(|report| &report.problems[..]), count)
 }
 
 /// An entry for each tag that has no usable schema, at the first node that has it.
@@ -126,7 +126,7 @@ pub extern "C" fn asdfx_report_unchecked(
     report: Option<&asdfx_report_t>,
     count: Out<usize>,
 ) -> *const asdfx_problem_t {
-    lend(report.map(|report| &report.unchecked[..]), count)
+    lend(required(report, "report").map(|report| &report.unchecked[..]), count)
 }
 
 /// Frees a report. NULL is allowed.

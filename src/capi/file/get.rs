@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use super::asdf_file_t;
+use crate::capi::diagnostics::required;
 use crate::capi::extension;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Owned, Ref, Text};
@@ -235,7 +236,7 @@ pub extern "C" fn asdf_file_find_ex(
 ) -> Owned<asdf_value_t> {
     guard(|| {
         find(
-            &asdf_value_t::new(file?, file?.tree()?.root()),
+            &asdf_value_t::new(required(file, "file")?, file?.tree()?.root()),
             pred,
             depth_first,
             descend_pred,

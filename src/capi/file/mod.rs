@@ -17,7 +17,7 @@ pub(crate) use stdio::source_of_stream;
 
 use crate::capi::buffer::Buffer;
 use crate::capi::diagnostics::{Diagnostics, recorded};
-use crate::capi::pointers::Ref;
+use crate::capi::pointers::{Ref, Text};
 use crate::capi::types::asdf_array_storage_t;
 use crate::file::File;
 use crate::log::Level;
@@ -77,6 +77,12 @@ impl asdf_file_t {
     #[track_caller]
     pub(crate) fn report<T>(&self, result: Result<T>) -> Option<T> {
         recorded(Some(self), result)
+    }
+
+    /// The argument `name`; if it is null or not UTF-8, the file's error says so.
+    #[inline]
+    pub(crate) fn text<'a>(&self, text: Text<'a>, name: &str) -> Option<&'a str> {
+        text.named(name).inspect_err(|error| self.diagnostics.note(error)).ok()
     }
 
     /// The file, to read it. The reference must not be used after a callback into C.

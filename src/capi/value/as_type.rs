@@ -3,7 +3,9 @@
 use std::ffi::{c_char, c_void};
 
 use super::read::{self, status};
+use super::store::given;
 use super::{has_type, node::asdf_value_copy};
+use crate::capi::diagnostics::required;
 use crate::capi::extension;
 use crate::capi::pointers::{Out, Ref, put};
 use crate::capi::types::asdf_value_err_t::*;
@@ -13,7 +15,7 @@ use crate::tree::{Kind, Tree};
 
 fn recast(value: Ref<asdf_value_t>, kind: Kind, out: Out<*mut asdf_value_t>) -> asdf_value_err_t {
     status(|| {
-        let value = value.ok_or(ASDF_VALUE_ERR_UNKNOWN)?;
+        let value = given(value, "value")?;
         value.tree_if(kind).ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
         put(out, std::ptr::from_ref(value).cast_mut());
         Ok(())
@@ -36,7 +38,7 @@ pub unsafe extern "C" fn asdf_value_as_type(
     // SAFETY: C passes null, or room for the type that it names.
     unsafe {
         match r#type.get().unwrap_or(ASDF_VALUE_EXTENSION) {
-            _ if value.is_none() => ASDF_VALUE_ERR_UNKNOWN,
+            _ if required(value, "value").is_none() => ASDF_VALUE_ERR_UNKNOWN,
             wanted @ (ASDF_VALUE_MAPPING | ASDF_VALUE_SEQUENCE | ASDF_VALUE_NULL
             | ASDF_VALUE_EXTENSION)
                 if !has_type(value, wanted) =>
@@ -92,7 +94,11 @@ pub unsafe extern "C" fn asdf_value_as_extension_type(
 ) -> asdf_value_err_t {
     // SAFETY: C vouches for its descriptor.
     status(|| unsafe {
-        extension::deserialize(value.ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?, ext, out)
+        extension::deserialize(
+            required(value, "value").ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?,
+            ext,
+            out,
+        )
     })
 }
 

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use super::asdf_value_t;
 use super::store::edit_tree;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref};
 use crate::capi::types::Unchecked;
@@ -15,7 +16,7 @@ pub(super) fn size(container: Ref<asdf_value_t>, kinds: &[Kind]) -> c_int {
         let tree = kinds.iter().find_map(|&kind| container.tree_if(kind))?;
         c_int::try_from(tree.len(container.node)).ok()
     };
-    guard(|| container.and_then(size).unwrap_or(-1))
+    guard(|| required(container, "container").and_then(size).unwrap_or(-1))
 }
 
 pub(super) fn set_style(

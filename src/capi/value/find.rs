@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use super::iter::Iter;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref};
 use crate::capi::types::*;
@@ -87,7 +88,7 @@ pub extern "C" fn asdf_value_find_ex(
     descend_pred: asdf_value_pred_t,
     max_depth: asdf_depth_t,
 ) -> Owned<asdf_value_t> {
-    guard(|| find(root?, pred, depth_first, descend_pred, max_depth))
+    guard(|| find(required(root, "root")?, pred, depth_first, descend_pred, max_depth))
 }
 
 /// An iterator over all that `asdf_value_find` could give; NULL if `root` is not a container.
@@ -110,7 +111,9 @@ pub extern "C" fn asdf_find_iter_init_ex(
     max_depth: asdf_depth_t,
 ) -> *mut asdf_find_iter_t {
     guard(|| {
-        let Some(root) = root.filter(|_| super::is::asdf_value_is_container(root)) else {
+        let Some(root) =
+            required(root, "root").filter(|_| super::is::asdf_value_is_container(root))
+        else {
             return null_mut();
         };
         let state = Search::new(root, pred, depth_first, descend_pred, max_depth);

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_int};
 use std::ptr::{null, null_mut};
 
 use super::{asdf_mapping_t, asdf_sequence_t, asdf_value_t};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::Ref;
 use crate::capi::types::{asdf_container_iter_t, asdf_mapping_iter_t, asdf_sequence_iter_t};
@@ -31,7 +32,7 @@ impl<Face, State> Iter<Face, State> {
         step: impl FnOnce(&mut Self) -> Option<()>,
     ) -> bool {
         guard(|| {
-            let Some(iter) = iter else { return false };
+            let Some(iter) = required(iter, "iter") else { return false };
             // SAFETY: the face is the start of such a struct, which only this thread is using.
             let has_more = unsafe { iter.cast::<Self>().as_mut() }.and_then(step).is_some();
             if !has_more {
@@ -86,7 +87,7 @@ const BACKWARD: isize = -1;
 
 fn start<F: Face>(container: Ref<asdf_value_t>, kinds: &[Kind], step: isize) -> *mut F {
     let start = || {
-        let container = container?;
+        let container = required(container, "container")?;
         let tree = kinds.iter().find_map(|&kind| container.tree_if(kind))?;
         let index = if step == FORWARD { -1 } else { tree.len(container.node) as isize };
         let mut face = F::default();

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_int};
 use super::container;
 use super::read::status;
 use super::store::{Bytes, Item, at_key, detached, edit_tree, emitted, given, giving};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text};
 use crate::capi::types::*;
@@ -40,7 +41,7 @@ pub extern "C" fn asdf_mapping_set_style(
 /// A deep, detached copy. The caller inserts or destroys it.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_mapping_copy(mapping: Ref<asdf_mapping_t>) -> Owned<asdf_mapping_t> {
-    detached(Some(&mapping?.file), mapping?, None)
+    detached(Some(&required(mapping, "mapping")?.file), mapping?, None)
 }
 
 /// A handle, which the caller destroys, to the value of `key`; NULL if there is none. The key is
@@ -48,7 +49,7 @@ pub extern "C" fn asdf_mapping_copy(mapping: Ref<asdf_mapping_t>) -> Owned<asdf_
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_mapping_get(mapping: Ref<asdf_mapping_t>, key: Text) -> Owned<asdf_value_t> {
     guard(|| {
-        let (mapping, key) = (mapping?, key.str()?);
+        let (mapping, key) = (required(mapping, "mapping")?, mapping?.file.text(key, "key")?);
         let tree = mapping.file.tree()?;
         Some(mapping.child(tree, tree.get(mapping.node, key)?, key))
     })
@@ -59,6 +60,7 @@ pub extern "C" fn asdf_mapping_get(mapping: Ref<asdf_mapping_t>, key: Text) -> O
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_mapping_pop(mapping: Ref<asdf_mapping_t>, key: Text) -> Owned<asdf_value_t> {
     guard(|| {
+        required(mapping, "mapping")?.file.text(key, "key")?;
         let key = Bytes::from(key);
         container::pop(mapping?, Kind::Mapping, |tree, mapping| {
             tree.remove(mapping, key.str().ok()?)

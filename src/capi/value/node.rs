@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::asdf_value_t;
 use super::read::Place;
 use super::store::Item;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::file::asdf_file_t;
 use crate::capi::pointers::{Owned, Ref};
@@ -26,7 +27,7 @@ pub extern "C" fn asdf_value_destroy(value: Owned<asdf_value_t>) {
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_value_copy(value: Ref<asdf_value_t>) -> Owned<asdf_value_t> {
     guard(|| {
-        let value = value?;
+        let value = required(value, "value")?;
         value.file.tree()?;
         let mut copy = value.view();
         if value.is_detached() {
@@ -40,7 +41,7 @@ pub extern "C" fn asdf_value_copy(value: Ref<asdf_value_t>) -> Owned<asdf_value_
 /// The file that the value belongs to. It is not the caller's to close through this pointer.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_value_file(value: Ref<asdf_value_t>) -> *mut asdf_file_t {
-    value.map_or(null_mut(), |value| Arc::as_ptr(&value.file).cast_mut())
+    required(value, "value").map_or(null_mut(), |value| Arc::as_ptr(&value.file).cast_mut())
 }
 
 /// A handle, which the caller destroys, to the container of the value; NULL if it has none.
@@ -57,7 +58,7 @@ pub extern "C" fn asdf_value_parent(value: Ref<asdf_value_t>) -> Owned<asdf_valu
 #[unsafe(no_mangle)]
 pub extern "C" fn asdf_value_path(value: Ref<asdf_value_t>) -> *const c_char {
     guard(|| {
-        let Some(value) = value else { return null() };
+        let Some(value) = required(value, "value") else { return null() };
         let spell =
             || CString::new(value.file.tree()?.path_of(value.node, value.quotes_keys)?).ok();
         value.path.get_or_init(spell).as_deref().map_or(null(), CStr::as_ptr)

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use super::store::{Bytes, detached};
+use crate::capi::diagnostics::required;
 use crate::capi::extension;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text};
@@ -111,7 +112,7 @@ pub unsafe extern "C" fn asdf_value_of_extension_type(
     ext: Option<&asdf_extension_t>,
 ) -> Owned<asdf_value_t> {
     // SAFETY: C vouches for its object and its descriptor.
-    guard(|| unsafe { extension::serialize(file?, obj, ext?) })
+    guard(|| unsafe { extension::serialize(required(file, "file")?, obj, required(ext, "ext")?) })
 }
 
 /// The same handle as a value. It is still one handle, to be inserted or destroyed once.

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 
 use super::asdf_value_t;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::file::asdf_file_t;
 use crate::capi::pointers::{Out, Owned, Ref, Text, put};
@@ -26,17 +27,19 @@ pub trait Place<'a>: Copy {
 impl<'a> Place<'a> for Ref<'a, asdf_value_t> {
     #[inline]
     fn node(self) -> Outcome<(&'a Tree, NodeId)> {
-        self.and_then(|value| Some((value.file.tree()?, value.node))).ok_or(ASDF_VALUE_ERR_UNKNOWN)
+        let found =
+            required(self, "value").and_then(|value| Some((value.file.tree()?, value.node)));
+        found.ok_or(ASDF_VALUE_ERR_UNKNOWN)
     }
 }
 
 impl<'a> Place<'a> for (Ref<'a, asdf_file_t>, Text<'a>) {
     #[inline]
     fn node(self) -> Outcome<(&'a Tree, NodeId)> {
-        let found = self
-            .0
-            .and_then(asdf_file_t::tree)
-            .and_then(|tree| Some((tree, tree.lookup(tree.root(), self.1.str()?)?)));
+        let found = required(self.0, "file").and_then(|file| {
+            let tree = file.tree()?;
+            Some((tree, tree.lookup(tree.root(), file.text(self.1, "path")?)?))
+        });
         found.ok_or(ASDF_VALUE_ERR_NOT_FOUND)
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_int};
 
 use super::container;
 use super::store::{Bytes, at_end, detached, giving, sequence_of};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, slice};
 use crate::capi::types::*;
@@ -63,7 +64,7 @@ pub extern "C" fn asdf_sequence_get(
     index: c_int,
 ) -> Owned<asdf_value_t> {
     guard(|| {
-        let (sequence, tree) = (sequence?, sequence?.file.tree()?);
+        let (sequence, tree) = (required(sequence, "sequence")?, sequence?.file.tree()?);
         let index = position(tree, sequence.node, index)?;
         Some(sequence.child(tree, tree.items(sequence.node)[index], index))
     })
@@ -77,7 +78,7 @@ pub extern "C" fn asdf_sequence_pop(
     index: c_int,
 ) -> Owned<asdf_value_t> {
     guard(|| {
-        container::pop(sequence?, Kind::Sequence, |tree, list| {
+        container::pop(required(sequence, "sequence")?, Kind::Sequence, |tree, list| {
             tree.remove_item(list, position(tree, list, index)?)
         })
     })

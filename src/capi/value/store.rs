@@ -12,7 +12,7 @@ use super::read::{Outcome, status};
 use crate::capi::diagnostics::{Failure, required};
 use crate::capi::ffi::guard;
 use crate::capi::file::asdf_file_t;
-use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice};
+use crate::capi::pointers::{Owned, Ref, Text, null_argument, slice, utf8_argument};
 use crate::capi::types::asdf_error_code_t::ASDF_ERR_STREAM_READ_ONLY;
 use crate::capi::types::asdf_value_err_t::{self, *};
 use crate::capi::types::asdf_value_type_t;
@@ -85,12 +85,7 @@ impl Bytes {
 
     /// The text, which YAML can hold only if it is Unicode.
     pub fn str(&self) -> Result<&str> {
-        let bytes = self.0.as_ref().ok_or_else(|| null_argument("text"))?;
-        str::from_utf8(bytes).map_err(|_| {
-            let text = bytes.escape_ascii();
-            ErrorKind::InvalidArgument
-                .because(format_args!("invalid argument for text: \"{text}\" is not UTF-8"))
-        })
+        utf8_argument(self.0.as_deref(), "text")
     }
 }
 

@@ -60,6 +60,7 @@ pub unsafe extern "C" fn asdf_ndarray_data_alloc(
     ndarray: Option<&mut asdf_ndarray_t>,
 ) -> *mut c_void {
     guard(|| {
+        let ndarray = required(ndarray, "ndarray");
         // SAFETY: C vouches for its array.
         let buffer = ndarray.map_or(Ok(None), |ndarray| unsafe { own_buffer(ndarray) });
         recorded(None, buffer).flatten().map_or(null_mut(), |buffer| buffer.memory.pointer())
@@ -127,7 +128,7 @@ unsafe fn lend(
     pick: impl FnOnce(&Block, usize) -> Result<(&[u8], usize)>,
 ) -> *const c_void {
     guard(|| {
-        let Some(ndarray) = ndarray else { return lend_bytes(None, 0, size) };
+        let Some(ndarray) = required(ndarray, "ndarray") else { return lend_bytes(None, 0, size) };
         // SAFETY: the caller's promise is the one needed.
         unsafe {
             ndarray.with_private(|private| {
@@ -175,7 +176,9 @@ pub unsafe extern "C" fn asdf_ndarray_data_raw(
 pub unsafe extern "C" fn asdf_ndarray_block(ndarray: Ref<asdf_ndarray_t>) -> *mut asdf_block_t {
     let find = || {
         // SAFETY: C vouches for its array.
-        let Reserved::Owner(private) = (unsafe { ndarray?.reserved() }) else { return None };
+        let Reserved::Owner(private) = (unsafe { required(ndarray, "ndarray")?.reserved() }) else {
+            return None;
+        };
         let origin = private.origin.as_ref()?;
         private
             .block_handle

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::capi::core::datatype::scalar_type_of;
 use crate::capi::core::ndarray::read::invalid;
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text};
 use crate::capi::types::asdf_ndarray_err_t::*;
@@ -96,7 +97,7 @@ fn with_cube(
     handle: Ref<asdfx_cube_t>,
     work: impl FnOnce(&Cube) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
-    let Some(handle) = handle else { return ASDF_NDARRAY_ERR_INVAL };
+    let Some(handle) = required(handle, "cube") else { return ASDF_NDARRAY_ERR_INVAL };
     guard(|| match work(&handle.cube).inspect_err(|error| handle.file.diagnostics.record(error)) {
         Ok(fit) => fit.into(),
         Err(error) => match error.kind() {
@@ -128,7 +129,7 @@ pub extern "C" fn asdfx_cube_open_as(
     path: Text,
     axes: Text,
 ) -> Owned<asdfx_cube_t> {
-    guard(|| file?.report(asdfx_cube_t::open(file?, path, axes)).map(Box::new))
+    guard(|| required(file, "file")?.report(asdfx_cube_t::open(file?, path, axes)).map(Box::new))
 }
 
 /// Frees a cube, before or after its file is closed. NULL is allowed.
@@ -140,5 +141,5 @@ pub extern "C" fn asdfx_cube_close(cube: Owned<asdfx_cube_t>) {
 /// Describes the cube. The result belongs to it.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_cube_info(cube: Option<&asdfx_cube_t>) -> *const asdfx_cube_info_t {
-    cube.map_or(ptr::null(), |cube| &cube.info)
+    required(cube, "cube").map_or(ptr::null(), |cube| &cube.info)
 }

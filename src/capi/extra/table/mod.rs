@@ -11,6 +11,7 @@ use super::arrays::reported;
 use crate::capi::builtin::{allocated, destroy};
 use crate::capi::core::ndarray::private::{Origin, Private};
 use crate::capi::core::ndarray::read::{deliver, target};
+use crate::capi::diagnostics::required;
 use crate::capi::ffi::guard;
 use crate::capi::heap::Malloced;
 use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument};
@@ -123,7 +124,7 @@ fn with_column(
 /// or the `data` of a FITS table. `asdf_error(file)` has the cause when a table call fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_table_open(file: Ref<asdf_file_t>, path: Text) -> Owned<asdfx_table_t> {
-    guard(|| file?.report(asdfx_table_t::open(file?, path)).map(Box::new))
+    guard(|| required(file, "file")?.report(asdfx_table_t::open(file?, path)).map(Box::new))
 }
 
 /// Frees a table and its columns, before or after its file is closed. NULL is allowed.
@@ -135,13 +136,13 @@ pub extern "C" fn asdfx_table_close(table: Owned<asdfx_table_t>) {
 /// The number of rows.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_table_row_count(table: Option<&asdfx_table_t>) -> u64 {
-    table.map_or(0, |table| table.table.rows())
+    required(table, "table").map_or(0, |table| table.table.rows())
 }
 
 /// The number of columns.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_table_column_count(table: Option<&asdfx_table_t>) -> usize {
-    table.map_or(0, |table| table.columns.len())
+    required(table, "table").map_or(0, |table| table.columns.len())
 }
 
 /// The column at `index`, or NULL past the last. All columns follow each other, so the first
@@ -151,7 +152,7 @@ pub extern "C" fn asdfx_table_column_at(
     table: Option<&asdfx_table_t>,
     index: usize,
 ) -> *const asdfx_column_t {
-    let rest = table.and_then(|table| table.columns.get(index..));
+    let rest = required(table, "table").and_then(|table| table.columns.get(index..));
     rest.filter(|rest| !rest.is_empty()).map_or(ptr::null(), <[_]>::as_ptr)
 }
 
@@ -162,7 +163,11 @@ pub extern "C" fn asdfx_table_column(
     name: Text,
 ) -> *const asdfx_column_t {
     let find = |table: &asdfx_table_t| table.file.report(table.position(name));
-    guard(|| table.and_then(find).map_or(ptr::null(), |index| asdfx_table_column_at(table, index)))
+    guard(|| {
+        required(table, "table")
+            .and_then(find)
+            .map_or(ptr::null(), |index| asdfx_table_column_at(table, index))
+    })
 }
 
 /// As `asdf_ndarray_read_all`, for `count` rows of a column from `first` on. The values of a ragged

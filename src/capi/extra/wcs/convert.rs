@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::asdfx_wcs_t;
 use crate::Result;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::diagnostics::zero_or_failure;
+use crate::capi::diagnostics::{noted, zero_or_failure};
 use crate::capi::extra::handles::{self, Held};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, null_argument, slice};
@@ -178,12 +178,20 @@ pub unsafe extern "C" fn asdfx_wcs_handle_convert(
     with_bounding_box: bool,
 ) -> c_int {
     let convert = |held: Option<&Held>| {
-        let Some(Held::Wcs(wcs)) = held else { return None };
-        let program = if to_pixel { Wcs::backward } else { Wcs::forward }(wcs, with_bounding_box);
-        let program =
-            program.ok().filter(|own| (own.inputs(), own.outputs()) == (ninput, noutput))?;
+        let Some(Held::Wcs(wcs)) = held else {
+            return Err(
+                crate::ErrorKind::InvalidArgument.because("the handle is not that of a WCS")
+            );
+        };
+        let program = if to_pixel { Wcs::backward } else { Wcs::forward }(wcs, with_bounding_box)?;
+        let (inputs, outputs) = (program.inputs(), program.outputs());
+        if (inputs, outputs) != (ninput, noutput) {
+            return Err(crate::ErrorKind::InvalidArgument.because(format_args!(
+                "the WCS makes {outputs} coordinates of {inputs}, not {noutput} of {ninput}"
+            )));
+        }
         // SAFETY: the caller vouches for its counts, which are the program's.
-        unsafe { point(program, input, output) }.ok()
+        unsafe { point(program, input, output) }
     };
-    guard(|| handles::with_held(handle, convert).map_or(-1, |()| 0))
+    guard(|| noted(handles::with_held(handle, convert)).map_or(-1, |()| 0))
 }

@@ -7,7 +7,7 @@ use std::ptr;
 
 use crate::Result;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::diagnostics::recorded;
+use crate::capi::diagnostics::{recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument};
 use crate::capi::types::*;
@@ -174,5 +174,5 @@ pub extern "C" fn asdfx_wcs_close(wcs: Owned<asdfx_wcs_t>) {
 /// Describes the WCS. The result belongs to it.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_wcs_info(wcs: Option<&asdfx_wcs_t>) -> *const asdfx_wcs_info_t {
-    wcs.map_or(ptr::null(), |wcs| &wcs.info)
+    required(wcs, "wcs").map_or(ptr::null(), |wcs| &wcs.info)
 }
