@@ -23,7 +23,7 @@ libdir := $(if $(filter /%,$(LIBDIR)),$(LIBDIR),$(prefix)/$(LIBDIR))
 to_prefix := $(DESTDIR)$(prefix)
 to_lib := $(DESTDIR)$(libdir)
 
-HEADERS := $(shell find include -name '*.h')
+HEADERS := $(shell find include -name '*.h' -o -name '*.hpp')
 CMAKE_FILES := libasdfConfig.cmake libasdfConfigVersion.cmake
 # What `asdf generate` makes, and where under the prefix each goes.
 GENERATED := man bash zsh fish

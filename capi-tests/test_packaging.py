@@ -82,6 +82,7 @@ def test_uninstall_undoes_install(run, tmp_path, libdir):
     description = (root / "opt/sky/lib64/pkgconfig/libasdf.pc").read_text()
     assert description.startswith("prefix=/opt/sky\nlibdir=${prefix}/lib64\n")
     assert (root / "opt/sky/lib64/libasdf.so").is_file()
+    assert (root / "opt/sky/include/asdf/asdf.hpp").is_file()
 
     run(*make, "uninstall")
     assert [path for path in root.rglob("*") if not path.is_dir() or "asdf" in path.name] == []
