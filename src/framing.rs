@@ -109,10 +109,14 @@ pub(crate) fn agrees(bytes: &[u8], token: &[u8]) -> bool {
 }
 
 /// The error for input that does not even begin as an ASDF file.
-fn no_header(is_empty: bool) -> Error {
-    let (kind, cause) = match is_empty {
-        true => (ErrorKind::Empty, "it is empty"),
-        false => (ErrorKind::NotAsdf, "it does not start with \"#ASDF \""),
+fn no_header(file: &[u8]) -> Error {
+    let (kind, cause) = match file {
+        [] => (ErrorKind::Empty, "it is empty"),
+        [0x1f, 0x8b, ..] | [b'B', b'Z', b'h', ..] => (
+            ErrorKind::NotAsdf,
+            "it is compressed as a whole; unpack it, or give it to `asdf from-fits` if it is FITS",
+        ),
+        _ => (ErrorKind::NotAsdf, "it does not start with \"#ASDF \""),
     };
     kind.because(format_args!("line 1: not an ASDF file: {cause}"))
 }
@@ -122,7 +126,7 @@ fn first_line(file: &[u8]) -> Result<(String, &[u8])> {
     let refuse = |cause| at_line(ErrorKind::Header.because(cause), file, 0);
     let Some(rest) = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file).strip_prefix(b"#ASDF ")
     else {
-        return Err(no_header(file.is_empty()));
+        return Err(no_header(file));
     };
     let (version, rest) = split_line(rest);
     let version = version.trim_ascii();

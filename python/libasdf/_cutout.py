@@ -1,10 +1,10 @@
 """Stamps at sky positions."""
 
 import operator
-import os
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
+from ._inputs import output_name
 from ._library import CData, StrPath, c_string, fail, ffi, interruptibly, lib
 from ._source import Source
 
@@ -36,7 +36,7 @@ def cut(
     if min(width, height) < 1:
         raise ValueError(f"a stamp needs a size of at least 1, not {size}")
     rows = [
-        (_text(os.fsencode(path)), _degrees(ra, True), _degrees(dec, False), width, height)
+        (_text(output_name(path)), _degrees(ra, True), _degrees(dec, False), width, height)
         for path, ra, dec in stamps
     ]
     items = ffi.new("asdfx_stamp_t[]", rows)

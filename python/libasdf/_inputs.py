@@ -49,6 +49,13 @@ def is_url(given: object) -> TypeGuard[str]:
     return isinstance(given, str) and given[:8].lower().startswith(("http://", "https://", "s3://"))
 
 
+def output_name(path: StrPath) -> bytes:
+    """The name of a file to write, for the library."""
+    if is_url(path):
+        raise ValueError(f"{Url(path).name}: a URL cannot be written to")
+    return c_string(os.fsencode(path))
+
+
 def input_of(given: Any) -> Input:
     if is_url(given):
         return Url(given)

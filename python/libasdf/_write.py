@@ -1,13 +1,12 @@
 """Writes a tree of Python values and arrays."""
 
-import os
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
 from ._draft import Draft
-from ._inputs import Url, is_url
-from ._library import StrPath, c_string, fail, interruptibly, lib
+from ._inputs import output_name
+from ._library import StrPath, fail, interruptibly, lib
 from ._pending import Pending
 from ._source import Source
 
@@ -22,9 +21,7 @@ def write(path: StrPath, tree: Mapping[Any, Any], compression: str | None = "inp
 
 
 def save(path: StrPath, tree: Any, compression: str | None, source: Source | None = None) -> None:
-    if is_url(path):
-        raise ValueError(f"{Url(path).name}: a URL cannot be written to")
-    filename = c_string(os.fsencode(path))
+    filename = output_name(path)
     with closing(Draft(path, tree, compression, source)) as draft:
         if draft.flat.pending:
             _save_with_pending(draft)

@@ -1,7 +1,6 @@
 """Writes a file whose large arrays are given tile by tile."""
 
 import operator
-import os
 import threading
 from collections.abc import Mapping
 from types import TracebackType
@@ -11,6 +10,7 @@ import numpy as np
 
 from . import _dtype
 from ._draft import Draft
+from ._inputs import output_name
 from ._library import CData, StrPath, c_string, fail, ffi, interruptibly, lib
 from ._ndarrays import as_plain, is_plain
 
@@ -41,7 +41,7 @@ class Writer:
             keys = draft.flat.keys_to(place)
             target = Target(self, "/".join(map(_step, keys)), value)
             self._targets[id(value)] = self._targets["/".join(map(str, keys))] = target
-        filename = c_string(os.fsencode(draft.path))
+        filename = output_name(draft.path)
         pointer = interruptibly(lib.asdfx_writer_open, draft.pointer, filename) or fail(draft.path)
         self._pointer: CData | None = ffi.gc(pointer, lib.asdfx_writer_abort)
 

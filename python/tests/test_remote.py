@@ -1,6 +1,8 @@
 """Files at URLs, from nginx and from a server that fails to order."""
 
+import bz2
 import errno
+import gzip
 import itertools
 import os
 import pickle
@@ -458,3 +460,29 @@ def test_an_edited_file_is_saved_to_a_path_and_to_no_url(server, tmp_path):
     with asdf.open(tmp_path / "copy.asdf", validate_checksums=True) as copy:
         assert copy["name"] == "M33" and copy.get_array_compression(copy["data"]) == "lz4"
         assert_same(copy["data"][...], DATA)
+
+
+def test_a_url_in_the_wrong_place_shows_no_secret(server, folder):
+    url = server.url.replace("//", "//ada:hidden@") + "/plain.asdf?signature=hidden"
+    path = folder / "plain.asdf"
+    for words in [
+        [url],
+        ["diff", path, path, url],
+        ["get", path, url],
+        ["cutout", path, "out.asdf", f"--ra={url}"],
+    ]:
+        done = asdf_program(*words)
+        assert done.returncode and b"plain.asdf" in done.stderr and b"hidden" not in done.stderr
+    with pytest.raises(ValueError, match=r"plain\.asdf: a URL cannot be written to"):
+        libasdf.open(path).cutout(url, 0, 0, 1)
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2])
+def test_packed_fits_files_convert_from_a_url(server, folder, tmp_path, packer):
+    image = asdf_program("to-fits", saved(tmp_path, {"data": DATA[:3, :4].copy()}), "-").stdout
+    (folder / "packed").write_bytes(packer.compress(image))
+    assert b"from-fits" in asdf_program("info", f"{server.url}/packed").stderr
+    done = asdf_program("from-fits", f"{server.url}/packed", tmp_path / "copy.asdf")
+    assert done.returncode == 0, done.stderr
+    with asdf.open(tmp_path / "copy.asdf") as copy:
+        assert_same(copy["data"][...], DATA[:3, :4])

@@ -27,7 +27,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use asdf::log::printable;
-use asdf::{Error, Result};
+use asdf::{Error, Result, remote};
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// `EX_USAGE` of sysexits.h.
@@ -119,7 +119,11 @@ pub fn main() -> ExitCode {
                 program.command.run()
             }
             Err(message) => {
-                let _ = message.print();
+                let text = message.to_string();
+                let _ = match without_secrets(&text) {
+                    shown if shown == text => message.print(),
+                    shown => write!(std::io::stderr(), "{shown}"),
+                };
                 Ok(if message.use_stderr() { BAD_USAGE.into() } else { ExitCode::SUCCESS })
             }
         }
@@ -142,5 +146,22 @@ fn fail(error: &Error, status: ExitCode) -> ExitCode {
 
 /// Prints `label: message` on standard error.
 pub fn complain(label: &str, message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{label}: {}", printable(&message.to_string(), &[]));
+    let message = without_secrets(&message.to_string());
+    let _ = writeln!(std::io::stderr(), "{label}: {}", printable(&message, &[]));
+}
+
+/// `message` without the secrets of any URL among the arguments. One in the wrong place is quoted
+/// as what it was taken for: a path, a number or a surplus word.
+fn without_secrets(message: &str) -> String {
+    let words = std::env::args_os().filter_map(|word| word.into_string().ok());
+    words.fold(message.into(), |message, word| {
+        let value = word.split_once('=').filter(|_| word.starts_with('-')).map(|parts| parts.1);
+        let url = value.unwrap_or(&word);
+        if !remote::is_url(url) {
+            return message;
+        }
+        // A path is shown with one slash after the scheme.
+        let place = |url: &str| url.split_once("://").unwrap_or_default().1.to_owned();
+        message.replace(&place(url), &place(&remote::without_secrets(url)))
+    })
 }

@@ -24,15 +24,10 @@ impl Input {
         let file = fs::File::open(path)?;
         let (start, metadata) = (start_of(&file)?, file.metadata()?);
         let stream = start.chain(&file);
-        if start.starts_with(GZIP) {
-            Self::unpacked(stream)
-        } else if start.starts_with(BZIP2) {
-            let unpacked = Self::spooled(bzip2::read::MultiBzDecoder::new(stream));
-            unpacked.map_err(|error| error.at("unpacking bzip2"))
-        } else if metadata.is_file() {
+        if metadata.is_file() && !is_packed(&start) {
             Self::from_source(Source::unmapped(file)?)
         } else {
-            Self::spooled(stream)
+            Self::unpacked(&start, stream)
         }
     }
 
@@ -41,19 +36,27 @@ impl Input {
         Self::from_source(Source::from_bytes(bytes.into()))
     }
 
-    /// Takes a FITS file from any source. It may be gzip-compressed.
+    /// Takes a FITS file from any source. It may be compressed by gzip or bzip2.
     pub fn from_source(source: Source) -> Result<Self> {
-        if source.slice(0..GZIP.len() as u64).with_bytes(|start| Ok(start == GZIP))? {
+        let start = source.slice(0..SIGNATURE.len() as u64).with_bytes(|it| Ok(it.to_vec()))?;
+        if is_packed(&start) {
             let packed = source.lendable(|| DecodeLimits::default().folder())?;
-            return packed.with_bytes(|bytes| Self::unpacked(bytes));
+            return packed.with_bytes(|bytes| Self::unpacked(&start, bytes));
         }
-        source.slice(0..SIGNATURE.len() as u64).with_bytes(expect_signature)?;
-        Ok(Self { source })
+        expect_signature(&start).map(|()| Self { source })
     }
 
-    fn unpacked(stream: impl Read) -> Result<Self> {
-        let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
-        unpacked.map_err(|error| error.at("unpacking gzip"))
+    /// `stream` begins with `start`.
+    fn unpacked(start: &[u8], stream: impl Read) -> Result<Self> {
+        if start.starts_with(GZIP) {
+            let unpacked = Self::spooled(flate2::read::MultiGzDecoder::new(stream));
+            unpacked.map_err(|error| error.at("unpacking gzip"))
+        } else if start.starts_with(BZIP2) {
+            let unpacked = Self::spooled(bzip2::read::MultiBzDecoder::new(stream));
+            unpacked.map_err(|error| error.at("unpacking bzip2"))
+        } else {
+            Self::spooled(stream)
+        }
     }
 
     fn spooled(mut stream: impl Read) -> Result<Self> {
@@ -64,6 +67,10 @@ impl Input {
         io::copy(&mut stream, &mut file)?;
         Self::from_source(Source::unmapped(file)?)
     }
+}
+
+fn is_packed(start: &[u8]) -> bool {
+    start.starts_with(GZIP) || start.starts_with(BZIP2)
 }
 
 fn start_of(stream: impl Read) -> Result<Vec<u8>> {
