@@ -6,7 +6,7 @@ import libasdf
 import numpy as np
 import pytest
 from libasdf import ffi, lib
-from support import saved
+from support import saved, strictly
 
 
 def made(call, *arguments):
@@ -83,3 +83,24 @@ def check_orders(rng, view, expected):
         assert position[0] == np.ravel_multi_index(origin, shape, order=letter)
         assert lib.asdfx_ndarray_indices(view, position[0], order, indices) == 0
         assert list(indices) == origin
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (np.array([[0, 5], [0, 0]], "i2"), [[False, True], [False, False]]),
+        (np.array([True, False]), [[True, False], [True, False]]),
+        (np.array([(0, 0), (1, 1)], "?,?"), [[False, True], [False, True]]),
+        (np.array([(0, 0), (0, 1)], "?,?"), None),
+    ],
+)
+def test_a_mask_is_stored_as_the_standard_has_it(tmp_path, flags, expected):
+    file = libasdf.open(saved(tmp_path, {"rows": np.ones((2, 2), "i4,f8"), "flags": flags}))
+    masked = made(lib.asdfx_ndarray_with_mask, file["rows"].pointer, file["flags"].pointer)
+    out = ffi.gc(lib.asdf_open_mem_ex(ffi.NULL, 0, ffi.NULL), lib.asdf_close)
+    if lib.asdf_set_ndarray(out, b"masked", masked):
+        assert expected is None and b"only some fields" in ffi.string(lib.asdf_error(out))
+        return
+    assert lib.asdf_write_to_file(out, bytes(tmp_path / "out.asdf")) == 0
+    mask = strictly(tmp_path / "out.asdf")["masked"].mask
+    assert mask["f0"].tolist() == mask["f1"].tolist() == expected

@@ -163,7 +163,9 @@ impl File {
             schema::write_form(self.tree_mut()?, form, number)
         };
         let mask = match &array.mask {
-            Some(Mask::Where(mask)) => Some(self.add_array(mask, placement)?),
+            Some(Mask::Where(_)) => {
+                array.standard_mask()?.map(|mask| self.add_array(&mask, placement)).transpose()?
+            }
             Some(Mask::Equal(value)) => Some(schema::write_sentinel(self.tree_mut()?, *value)),
             None => None,
         };

@@ -39,6 +39,32 @@ impl Array {
         flags.broadcast(shape).map(Some)
     }
 
+    /// The mask as it can be stored: a `bool8` for each element. The schema allows no other type,
+    /// and Python asdf does not broadcast.
+    pub(crate) fn standard_mask(&self) -> Result<Option<Self>> {
+        if let Some(Mask::Where(mask)) = &self.mask
+            && mask.form.datatype == Datatype::Number(Number::Bool8)
+            && mask.form.shape == self.form.shape
+        {
+            return Ok(Some((**mask).clone()));
+        }
+        let mask = self.mask_array()?;
+        let Some(records) = mask.as_ref().filter(|mask| !mask.form.datatype.fields().is_empty())
+        else {
+            return Ok(mask);
+        };
+        let whole = |fields: &[u8]| match fields.iter().filter(|&&flag| flag != 0).count() {
+            count if count == 0 || count == fields.len() => Ok(Bool8((count != 0).into())),
+            _ => Err(ErrorKind::InvalidArgument.because(
+                "ASDF masks whole records, and these have only some fields masked; write a column \
+                 for each field",
+            )),
+        };
+        let (bytes, size) = (records.read_bytes()?, records.form.datatype.size().max(1) as usize);
+        let flags = bytes.chunks_exact(size).map(whole).collect::<Result<Vec<_>>>()?;
+        Self::from_vec(&self.form.shape[..], flags).map(Some)
+    }
+
     /// Reads all elements into `out`, as `to` or else as their own type, with the element `fill`
     /// for the missing ones. Those never count as an overflow.
     pub fn read_filled_into(&self, to: Option<Number>, fill: &[u8], out: &mut [u8]) -> Result<Fit> {
