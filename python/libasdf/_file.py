@@ -35,6 +35,8 @@ class File(MutableMapping[Any, Any]):
         self.path = source.path
         self._tree: Tree | None = Tree(source)
         self._settled = self._tree.settled
+        # Each save starts from the file as it was opened, and must not undo an earlier choice.
+        self._compression: str | None = "input"
 
     def close(self) -> None:
         """Ends the use of the file. Values and arrays that were taken from it stay valid."""
@@ -105,7 +107,10 @@ class File(MutableMapping[Any, Any]):
         tree = self._open_tree()
         if path is None and not tree.source.is_local:
             raise ValueError(f"{self.path}: the file is not on a disk, so save() needs a path")
-        save(self.path if path is None else path, tree.root, compression, tree.source)
+        chosen = self._compression if compression == "input" else compression
+        save(self.path if path is None else path, tree.root, chosen, tree.source)
+        if path is None:
+            self._compression = chosen
 
     def convert(self, path: str = "") -> Any:
         """The value at `path` as the objects that Python asdf makes of it, which must be installed.
@@ -176,7 +181,7 @@ class File(MutableMapping[Any, Any]):
         image: str | None = None,
         wcs: str | None = None,
     ) -> Window:
-        """Writes a stamp of the stored file around the pixel nearest to a sky position.
+        """Writes a stamp of the file around the pixel nearest to a sky position.
 
         Every array of the image's shape is cut, and the WCS shifted. `image` and `wcs` are their
         paths, which are found if they are not given.

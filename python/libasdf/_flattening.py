@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ._array import Array
-from ._library import ITEM, CData, c_string, lib
+from ._library import ITEM, CData, c_string, fail, lib
 from ._ndarrays import Lender, as_plain, compression_of, is_instance, is_plain
 from ._origins import known_containers
 from ._pending import Pending
@@ -349,6 +349,10 @@ def _check_mapping(value: Mapping[Any, Any]) -> None:
 def _column(column: Column) -> Any:
     if column.is_time:
         raise TypeError("a column of times would become bare elements; write its table")
+    # The elements get a new checksum. A copy fails if their old one is wrong.
+    source = column._source
+    copy = lib.asdf_ndarray_copy(source.pointer, column.pointer) or fail(source.path)
+    lib.asdf_ndarray_destroy(copy)
     if not column.unit:
         return column.read()
     # The library gives these tags the versions that the file's standard has.

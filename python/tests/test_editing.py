@@ -253,7 +253,11 @@ def test_compression_is_kept_for_a_replaced_array_or_chosen_for_all(tmp_path):
     path = saved(tmp_path, {"a": np.zeros(99), "b": np.ones(99)}, all_array_compression="lz4")
     with libasdf.open(path) as file:
         file["a"], file["c"] = file["a"] + 2, np.ones(3)
-        for compression, wanted in [("input", ["lz4", "lz4", None]), ("zlib", ["zlib"] * 3)]:
+        for compression, wanted in [
+            ("input", ["lz4", "lz4", None]),
+            ("zlib", ["zlib"] * 3),
+            ("input", ["zlib"] * 3),
+        ]:
             file.save(compression=compression)
             with asdf.open(path, validate_checksums=True) as theirs:
                 assert [theirs.get_array_compression(theirs[key]) for key in "abc"] == wanted
@@ -271,6 +275,14 @@ def test_damaged_bytes_get_no_new_checksum(tmp_path, is_new):
         libasdf.write(tmp_path / "out.asdf", tree)
     with pytest.raises(ValueError, match="checksum"):
         strictly(tmp_path / "out.asdf")
+
+
+def test_a_damaged_column_gets_no_new_checksum(tmp_path):
+    path = saved(tmp_path, {"data": np.array([(b"Vega", 7)], "S4,i4")})
+    path.write_bytes(path.read_bytes().replace(b"Vega", b"Wega"))
+    for column in libasdf.open(path).table().values():
+        with pytest.raises(libasdf.Error, match="checksum"):
+            libasdf.write(tmp_path / "out.asdf", {"column": column})
 
 
 def test_copies_keep_the_tag(tmp_path):

@@ -89,6 +89,9 @@ def test_verify_refuses_only_the_damaged_block(tmp_path):
     assert file["good"][...].tolist() == [0, 1, 2, 3, 4]
     with pytest.raises(libasdf.Error, match="checksum"):
         file["image"][0, 0]
+    # A block of borrowed bytes is copied as it leaves its file.
+    with pytest.raises(libasdf.Error, match="checksum"):
+        libasdf.open(content, verify=True).resolve("image")[0, 0]
 
 
 @pytest.mark.parametrize("compression", ["lz4", "zlib", "bzp2", "zstd"])

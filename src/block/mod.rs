@@ -40,6 +40,8 @@ pub struct Block {
     is_fresh: bool,
     /// Whether its bytes are in doubt, so that no write may give them a checksum.
     is_doubted: bool,
+    /// Whether reads check the checksum, for a block that has left the file that asked for that.
+    verifies: bool,
     origin: Option<Origin>,
     reading: Lazy<Result<Box<read::Reading>>>,
     /// The stored bytes, once they were asked for at an address that their source does not give.
@@ -115,13 +117,17 @@ impl Block {
 
     fn of(found: Lazy<Found>, origin: Option<Origin>) -> Self {
         let (reading, fetched, intact) = Default::default();
-        Self { found, is_fresh: false, is_doubted: false, origin, reading, fetched, intact }
+        let (is_fresh, is_doubted, verifies) = (false, false, false);
+        Self { found, is_fresh, is_doubted, verifies, origin, reading, fetched, intact }
     }
 
     /// A block with the same header and checksum over `stored`, which has the same bytes.
     pub(crate) fn moved_to(&self, stored: Source) -> Self {
-        let found = Found { padding: self.found().padding, ..Found::new(*self.header(), stored) };
+        let (found, verifies) = (Found::new(*self.header(), stored), self.limits().verifies);
+        let is_direct = found.is_direct && !verifies;
+        let found = Found { padding: self.found().padding, is_direct, ..found };
         Self {
+            verifies,
             is_fresh: self.is_fresh,
             is_doubted: self.is_doubted,
             ..Self::of(found.into(), None)

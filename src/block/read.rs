@@ -283,6 +283,9 @@ impl Block {
     pub(super) fn limits(&self) -> &DecodeLimits {
         static DEFAULT: DecodeLimits =
             DecodeLimits { max_memory: None, temp_dir: None, verifies: false };
-        self.origin.as_ref().map_or(&DEFAULT, |origin| &origin.file.limits)
+        static VERIFYING: DecodeLimits =
+            DecodeLimits { max_memory: None, temp_dir: None, verifies: true };
+        let own = if self.verifies { &VERIFYING } else { &DEFAULT };
+        self.origin.as_ref().map_or(own, |origin| &origin.file.limits)
     }
 }

@@ -82,7 +82,9 @@ impl File {
         };
         save().map_err(|error| match error.kind() {
             // The fault lies in what was read, not in the target.
-            ErrorKind::Checksum => error.at(format_args!("{} is not written", path.display())),
+            ErrorKind::Checksum | ErrorKind::Changed => {
+                error.at(format_args!("{} is not written", path.display()))
+            }
             _ => error.at(path.display()),
         })
     }

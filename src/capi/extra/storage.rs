@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use crate::capi::core::ndarray::private::Reserved;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::diagnostics::zero_or_failure;
+use crate::capi::diagnostics::{Diagnostics, zero_or_failure};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Ref, null_argument};
 use crate::capi::types::*;
@@ -96,10 +96,12 @@ pub unsafe extern "C" fn asdfx_access_begin(ndarray: Ref<asdf_ndarray_t>) {
 /// Ends that access. Returns 0, or -1 if what was read is void: the file has changed or failed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asdfx_access_end(ndarray: Ref<asdf_ndarray_t>) -> c_int {
-    zero_or_failure(None, || {
+    guard(|| {
         Source::guard_until_told([None; 2]);
         // SAFETY: the struct is from this library, which alone writes `_reserved`.
         let sources = sources(unsafe { array_of(ndarray) });
-        sources.into_iter().flatten().try_for_each(|source| source.guard(0, || ()))
+        let outcome = sources.into_iter().flatten().try_for_each(|source| source.guard(0, || ()));
+        // It is not logged, since the file that says where its log goes may be closed.
+        outcome.inspect_err(|error| Diagnostics::global().note(error)).map_or(-1, |()| 0)
     })
 }
