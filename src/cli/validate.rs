@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use asdf::Result;
 use asdf::log::printable;
 use asdf::validate::{Options, Problem, Report, Schemas};
+use asdf::{ErrorKind, Result};
 use serde_json::json;
 
 use super::many;
-use super::streams::{self, about, shown};
+use super::streams::{self, about, advise, shown};
 
 /// Check files against the schemas of their tags
 ///
@@ -41,7 +41,9 @@ impl Args {
         let mut schemas = Schemas::find(&self.schemas)?;
         let options = Options { schema: self.schema.as_deref(), strict: self.strict };
         let verdicts = many::for_each(&self.files, |path, _| {
-            let report = schemas.validate(&streams::open(path)?, options).map_err(about(path))?;
+            let more = advise(true, &[ErrorKind::NotFound], "--schemas names a folder of schemas");
+            let report = schemas.validate(&streams::open(path)?, options);
+            let report = report.map_err(more).map_err(about(path))?;
             streams::print_if_read(|out| self.print(out, &shown(path), &report))?;
             Ok(report.problems.is_empty())
         })?;
