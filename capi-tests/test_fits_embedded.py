@@ -242,3 +242,13 @@ def test_a_save_does_not_vouch_for_a_damaged_hdu(program, product):
     with libasdf.open(product) as file, pytest.raises(libasdf.Error, match="DATASUM"):
         file.save(product.parent / "out.asdf")
     program("rewrite", product, "out.asdf", "--ignore-checksums")
+    with pytest.raises(libasdf.Error, match="DATASUM"):
+        libasdf.write(product.parent / "out.asdf", {"copy": libasdf.open(product)["data"]})
+    program("verify-checksums", "summed.fits")
+    program("--verify", "get", product, "dq")
+    for words in [
+        ["verify-checksums", product],
+        ["--verify", "get", product, "data"],
+        ["to-fits", product, "out.fits"],
+    ]:
+        assert "HDU 1 fails its DATASUM" in program(*words, status=1).stderr

@@ -55,6 +55,7 @@ impl Block {
     fn expect_valid(&self, verify: impl FnOnce() -> Result<Verification>) -> Result<()> {
         let check = || {
             self.stored()?;
+            self.ask_witness()?;
             if self.header().has_checksum() && !verify()?.is_valid {
                 let cause = "its checksum does not match its bytes";
                 return Err(self.locate(ErrorKind::Checksum.because(cause)));
@@ -66,7 +67,13 @@ impl Block {
 
     /// Whether nothing is left to say against its bytes, so that a copy may get a checksum.
     pub(crate) fn is_trusted(&self) -> bool {
-        !self.is_doubted && (!self.header().has_checksum() || self.intact.get() == Some(&Ok(())))
+        let has_check = self.header().has_checksum() || self.witness.is_some();
+        !self.is_doubted && (!has_check || self.intact.get() == Some(&Ok(())))
+    }
+
+    /// Fails if the block has a witness, and that finds damage.
+    pub(crate) fn ask_witness(&self) -> Result<()> {
+        self.witness.as_ref().map_or(Ok(()), |witness| witness())
     }
 
     /// Finishes a verification, given the digest of the stored bytes.

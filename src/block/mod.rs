@@ -42,12 +42,17 @@ pub struct Block {
     is_doubted: bool,
     /// Whether reads check the checksum, for a block that has left the file that asked for that.
     verifies: bool,
+    /// What stands for a checksum, if the bytes come from a format with checks of its own.
+    witness: Option<Witness>,
     origin: Option<Origin>,
     reading: Lazy<Result<Box<read::Reading>>>,
     /// The stored bytes, once they were asked for at an address that their source does not give.
     fetched: Lazy<Box<Source>>,
     intact: Lazy<Result<()>>,
 }
+
+/// Fails if the bytes that a block is made from are damaged.
+pub(crate) type Witness = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
 #[derive(Clone)]
 struct Found {
@@ -95,6 +100,11 @@ impl Block {
         Self { is_doubted: true, ..self }
     }
 
+    /// The same block, which counts as intact only if `witness` agrees.
+    pub(crate) fn witnessed(&self, witness: Witness) -> Self {
+        Self { witness: Some(witness), ..self.moved_to(self.found().stored.clone()) }
+    }
+
     /// A stand-in for `size` bytes that will be given only while the file is written.
     pub(crate) fn pending(size: u64) -> Self {
         Self::fresh(Header::new([0; 4], size, size), Source::default())
@@ -116,9 +126,9 @@ impl Block {
     }
 
     fn of(found: Lazy<Found>, origin: Option<Origin>) -> Self {
-        let (reading, fetched, intact) = Default::default();
+        let (witness, reading, fetched, intact) = Default::default();
         let (is_fresh, is_doubted, verifies) = (false, false, false);
-        Self { found, is_fresh, is_doubted, verifies, origin, reading, fetched, intact }
+        Self { found, is_fresh, is_doubted, verifies, witness, origin, reading, fetched, intact }
     }
 
     /// A block with the same header and checksum over `stored`, which has the same bytes.
@@ -130,6 +140,7 @@ impl Block {
             verifies,
             is_fresh: self.is_fresh,
             is_doubted: self.is_doubted,
+            witness: self.witness.clone(),
             ..Self::of(found.into(), None)
         }
     }
@@ -200,7 +211,8 @@ impl Block {
             return Ok(stored);
         }
         if self.is_pending() {
-            let cause = "an array was declared without data, which only a write in pieces gives";
+            let cause = "an array was declared without data, as a pending or a Dask array is; only a \
+                         write in pieces, or a save from Python, gives it any";
             return Err(ErrorKind::InvalidArgument.because(cause));
         }
         let cause = format_args!("the file ends after {held} of the block's {used} bytes");

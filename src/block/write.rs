@@ -163,7 +163,9 @@ pub(crate) fn write_some(
         Route::choose(block, may_stream && index + 1 == blocks.len(), checksums, can_patch)
     };
     let mut routes = blocks.iter().enumerate().map(choose).collect::<Result<Vec<_>>>()?;
-    // A new checksum would vouch for damaged bytes.
+    // A new checksum would vouch for damaged bytes. A witness is not written, so it speaks now.
+    let mut witnessed = blocks.iter().filter(|it| checks_old && it.block.witness.is_some());
+    witnessed.try_for_each(|outgoing| outgoing.block.expect_intact())?;
     let recoded = blocks.iter().filter(|outgoing| checks_old && outgoing.recode.is_some());
     let recoded = recoded.map(|outgoing| &outgoing.block);
     let encoded = blocks.iter().zip(&routes).filter(|it| !matches!(it.1, Route::Copy { .. }));

@@ -14,7 +14,7 @@ use super::{complain, many, progress};
 /// Check each block against its MD5 checksum
 ///
 /// Prints nothing if all match. Exits with 1 if one does not, or if a file is damaged. A block
-/// without a checksum passes.
+/// without a checksum passes. In a FITS file, each HDU is held to its DATASUM too.
 #[derive(clap::Args)]
 pub struct Args {
     /// The ASDF files; - for standard input
@@ -68,6 +68,7 @@ impl Args {
         // A last block that is cut off is both a failure and the file's damage.
         failures.extend(file.check_whole().err());
         failures.dedup();
+        failures.extend(file.failing_hdus());
         is_sound &= failures.is_empty();
         failures.into_iter().for_each(|error| complain("error", about(path)(error)));
         Ok(is_sound)

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::{File, Source};
 use crate::block::Block;
 use crate::fits::Container;
+use crate::ndarray::Array;
 use crate::tree::Tree;
 use crate::{ErrorKind, Result};
 
@@ -116,16 +117,21 @@ impl File {
         self.externals.container.as_deref().filter(|_| Container::is_link(name))
     }
 
-    /// Fails if `name` is that of an HDU whose damage a block with a new checksum would hide.
-    pub(super) fn expect_intact_hdu(&self, name: &str) -> Result<()> {
-        let container = self.container_of(name).filter(|_| !self.options.ignore_checksums);
-        container.map_or(Ok(()), |container| container.expect_intact(name))
+    /// What is wrong with each HDU that fails its checksums, if this file lies in a FITS file.
+    pub fn failing_hdus(&self) -> impl Iterator<Item = crate::Error> {
+        self.externals.container.iter().flat_map(|container| container.failures())
+    }
+
+    /// Fails if reads are verified and `array`, which is made from an HDU, is damaged.
+    pub(crate) fn verify_hdu(&self, array: &Array) -> Result<()> {
+        if self.limits.verifies { array.block.clone()?.ask_witness() } else { Ok(()) }
     }
 
     /// The first block of the file that the URI `name` refers to, or the values of an HDU.
     pub(super) fn external_block(&self, name: &str) -> Result<Arc<Block>> {
         if let Some(container) = self.container_of(name) {
-            return container.array(name)?.block.clone();
+            let array = container.array(name)?;
+            return self.verify_hdu(array).and_then(|()| array.block.clone());
         }
         if let Some(block) =
             self.externals.blocks.read().unwrap_or_else(PoisonError::into_inner).get(name)

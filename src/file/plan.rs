@@ -122,9 +122,6 @@ impl File {
             let Source::External(name) = source else { continue };
             if self.container_of(name).is_some() {
                 let block = self.external_block(name)?;
-                if !embedded.contains_key(Path::new(name)) {
-                    self.expect_intact_hdu(name)?;
-                }
                 let number =
                     *embedded.entry(name.into()).or_insert_with(|| plan.push(block.into()));
                 plan.sources.insert(node, number);

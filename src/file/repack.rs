@@ -107,9 +107,6 @@ impl File {
     fn plan_move(&self, node: NodeId, options: &Repack) -> Result<Option<(Array, Placement)>> {
         let tree = self.tree()?;
         let source = schema::source(tree, node);
-        if let Some(Source::External(name)) = source {
-            self.expect_intact_hdu(name)?;
-        }
         let needs_block = match source {
             Some(Source::External(name))
                 if options.keep_external && self.container_of(name).is_none() =>

@@ -1,5 +1,7 @@
 //! ASDF in FITS: the HDU named `ASDF` holds a whole ASDF file, whose arrays may be other HDUs.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::checksum::{Failed, Sums, has_checksums};
@@ -8,13 +10,14 @@ use super::physical::Pixels;
 use super::scan::{Hdu, is_fits, scan};
 use super::structure::Kind;
 use super::value::{Value, printable};
+use crate::block::Witness;
 use crate::ndarray::{Array, Form, Mask};
 use crate::schema::ndarray::{self as schema, write_form, write_sentinel};
 use crate::storage::Source;
 use crate::sys::Lazy;
 use crate::table::Column;
 use crate::tree::{NodeId, Tree};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// How the `source` of an array starts if it names an HDU: `fits:SCI,1`, or `fits:2` by position.
 const PREFIX: &str = "fits:";
@@ -28,6 +31,7 @@ pub(crate) struct Container {
     pub(super) hdus: Vec<Hdu>,
     names: Names,
     arrays: Vec<Lazy<Result<Array>>>,
+    witnesses: Vec<Option<Witness>>,
 }
 
 impl std::fmt::Debug for Container {
@@ -111,6 +115,28 @@ pub(super) fn array_of(hdu: &Hdu) -> Result<Array> {
     }
 }
 
+/// The check of an HDU's data, if it has checksums. It reads them once.
+fn witness_of(hdu: &Hdu) -> Option<Witness> {
+    let (hdu, verdict) = (has_checksums(&hdu.header).then(|| hdu.clone())?, Lazy::new());
+    Some(Arc::new(move || verdict.settle(|| expect_intact(&hdu)).copied()))
+}
+
+fn expect_intact(Hdu { position, header, ending, data, padding, .. }: &Hdu) -> Result<()> {
+    let mut sums = Sums::default();
+    data.visit(|piece| {
+        sums.append(&Sums::of(piece));
+        Ok(())
+    })?;
+    match sums.failed(header, ending, padding) {
+        // With a right DATASUM, only the header was changed.
+        Some(Failed::Checksum) if header.get("DATASUM").is_some() => Ok(()),
+        Some(keyword) => Err(ErrorKind::Checksum.because(format_args!(
+            "HDU {position} fails its {keyword}: it is damaged, or was edited in place"
+        ))),
+        None => Ok(()),
+    }
+}
+
 impl Container {
     /// `None` unless `source` is a FITS file.
     pub fn open(source: &Source) -> Result<Option<Self>> {
@@ -137,7 +163,8 @@ impl Container {
             if let Some(asdf) = asdf_in(hdu)? {
                 let names = Names::of(hdus.iter().map(|hdu| &hdu.header));
                 let arrays = hdus.iter().map(|_| Lazy::new()).collect();
-                return Ok(Some(Self { asdf, position, hdus, names, arrays }));
+                let witnesses = hdus.iter().map(witness_of).collect();
+                return Ok(Some(Self { asdf, position, hdus, names, arrays, witnesses }));
             }
         }
         Ok(None)
@@ -160,36 +187,31 @@ impl Container {
     pub fn array(&self, source: &str) -> Result<&Array> {
         let position = self.find(source)?;
         let open = || array_of(&self.hdus[position]).map_err(|e| e.at(format!("HDU {position}")));
-        self.arrays[position].settle(open)
+        self.arrays[position].settle(|| Ok(self.witnessed(open()?, position)))
     }
 
     /// The columns of the HDU that `source` names, with their units and masks, if it is a table.
     pub fn columns(&self, source: &str) -> Result<Option<Vec<Column>>> {
         let hdu = &self.hdus[self.find(source)?];
         let is_table = matches!(hdu.structure.kind, Kind::BinaryTable | Kind::AsciiTable);
-        let columns = is_table.then(|| super::table::columns(hdu)).transpose();
+        let witnessed = |column: Column| Column {
+            values: self.witnessed(column.values, hdu.position),
+            ..column
+        };
+        let open = || Ok(super::table::columns(hdu)?.into_iter().map(witnessed).collect());
+        let columns: Result<_> = is_table.then(open).transpose();
         columns.map_err(|error| error.at(format_args!("HDU {}", hdu.position)))
     }
 
-    /// Fails if the data of the HDU that `source` names may be damaged, by its checksums.
-    pub fn expect_intact(&self, source: &str) -> Result<()> {
-        let Hdu { position, header, ending, data, padding, .. } = &self.hdus[self.find(source)?];
-        if !has_checksums(header) {
-            return Ok(());
-        }
-        let mut sums = Sums::default();
-        data.visit(|piece| {
-            sums.append(&Sums::of(piece));
-            Ok(())
-        })?;
-        match sums.failed(header, ending, padding) {
-            // With a right DATASUM, only the header was changed.
-            Some(Failed::Checksum) if header.get("DATASUM").is_some() => Ok(()),
-            Some(keyword) => Err(ErrorKind::Checksum.because(format_args!(
-                "HDU {position} fails its {keyword}: it is damaged, or was edited in place"
-            ))),
-            None => Ok(()),
-        }
+    /// What is wrong with each HDU that fails its checksums.
+    pub fn failures(&self) -> impl Iterator<Item = Error> {
+        self.witnesses.iter().flatten().filter_map(|witness| witness().err())
+    }
+
+    /// `array`, which is made from the HDU at `position`, with that HDU's checksums as its own.
+    fn witnessed(&self, array: Array, position: usize) -> Array {
+        let Some(witness) = &self.witnesses[position] else { return array };
+        Array { block: array.block.map(|block| block.witnessed(witness.clone()).into()), ..array }
     }
 
     /// Makes each array of `tree` that names an HDU describe the bytes of [`Container::array`].

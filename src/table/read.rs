@@ -137,7 +137,10 @@ impl Finder<'_> {
             .all(|key| self.tree.get(self.table, key).is_none());
         match source(self.tree, self.table) {
             Some(Source::External(name)) if is_whole => {
-                self.file.container_of(name).map_or(Ok(None), |container| container.columns(name))
+                let Some(container) = self.file.container_of(name) else { return Ok(None) };
+                let columns = container.columns(name)?;
+                columns.iter().flatten().try_for_each(|it| self.file.verify_hdu(&it.values))?;
+                Ok(columns)
             }
             _ => Ok(None),
         }
