@@ -12,8 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import boto3
 import botocore.config
+import botocore.session
 import libasdf
 import numpy as np
 import pytest
@@ -65,7 +65,7 @@ def nginx(isolated, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def store(isolated, weed, tmp_path_factory):
-    """A boto3 client of a SeaweedFS that holds the corpus. It talks to nothing but loopback."""
+    """A client of a SeaweedFS that holds the corpus. It talks to nothing but loopback."""
     work, ports = tmp_path_factory.mktemp("weed"), servers.free_ports(len(PORTS))
     (work / "s3.json").write_text(json.dumps({"identities": IDENTITIES}))
     command = [weed, "server", "-s3", "-s3.config=s3.json", "-dir=.", "-master.telemetry=false"]
@@ -79,7 +79,9 @@ def store(isolated, weed, tmp_path_factory):
     isolated.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
     with servers.running(command, ports[0], work / "weed.log", cwd=work):
         config = botocore.config.Config(signature_version="s3v4", retries={"max_attempts": 8})
-        client = boto3.client("s3", "us-east-1", endpoint_url=endpoint, config=config)
+        client = botocore.session.Session().create_client(
+            "s3", "us-east-1", endpoint_url=endpoint, config=config
+        )
         for bucket in "corpus", "public":
             client.create_bucket(Bucket=bucket)
             client.put_object(Bucket=bucket, Key=ODD_KEY, Body=SAMPLE.read_bytes())

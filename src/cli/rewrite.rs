@@ -83,7 +83,7 @@ impl Args {
         let mut file = streams::open(&self.input)?;
         let target = self.overwrite.allow(&self.output, Format::Asdf)?;
         let tree = file.tree().map_err(about(&self.input))?;
-        for node in tree.descendants(tree.root()).into_iter().filter(|_| self.explode) {
+        for node in tree.descendants(tree.root()) {
             streams::expect_apart_from_block(&file, node, &self.output)?;
         }
         let fewer = "--inline=N moves only the arrays of at most N elements";
