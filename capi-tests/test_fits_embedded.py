@@ -252,3 +252,8 @@ def test_a_save_does_not_vouch_for_a_damaged_hdu(program, product):
         ["to-fits", product, "out.fits"],
     ]:
         assert "HDU 1 fails its DATASUM" in program(*words, status=1).stderr
+
+
+def test_python_is_told_what_to_do_with_a_plain_fits_file():
+    with pytest.raises(libasdf.Error, match="no ASDF tree in it; `asdf from-fits`"):
+        libasdf.open(CASES / "heap_gap.fits")

@@ -173,7 +173,7 @@ class Writing(_Context):
             raise TypeError("a Stream has no elements yet")
         if isinstance(value, theirs) or self.extension_manager.handles_type(type(value)):
             return self.values(value)
-        return value
+        return value if self.version != "1.0.0" else _beyond_the_first_standard(value)
 
     def values(self, objects: Any) -> Any:
         if not isinstance(objects, NDArrayType) and not is_plain(objects):
@@ -198,3 +198,13 @@ class Writing(_Context):
         data = data_callback() if callable(data_callback) else data_callback
         self.blocks.append(np.ascontiguousarray(data))
         return self._first_block + len(self.blocks) - 1
+
+
+def _beyond_the_first_standard(value: Any) -> Any:
+    """As `Writing.plain`, for what standard 1.0.0 lacks. A quantity moves a file to the latest."""
+    plain = Writing("1.6.0").plain(value)
+    if plain is value or "/unit/quantity-" in tag_of(plain):
+        return plain
+    raise TypeError(
+        f"the file follows standard 1.0.0, which has no {type(value).__name__}; use a new file"
+    )

@@ -43,7 +43,8 @@ def fail(filename: StrPath | None) -> NoReturn:
     if code[0] == lib.ASDF_ERR_SYSTEM:
         raise OSError(errno[0], message, name or None)
     kind = MemoryError if code[0] == lib.ASDF_ERR_OUT_OF_MEMORY else Error
-    raise kind(f"{name}: {message}" if name else message)
+    is_named = not name or message.startswith(f"{name} is not written")
+    raise kind(message if is_named else f"{name}: {message}")
 
 
 def interruptibly(call: Any, *arguments: Any) -> Any:

@@ -155,7 +155,7 @@ def test_without_python_asdf_a_quantity_is_refused(tmp_path):
     code = """if True:
         import sys, libasdf, numpy, astropy.units as u
         sys.modules["asdf"] = None
-        try: libasdf.write(sys.argv[1], {"q": numpy.ones(2) * u.m})
+        try: libasdf.write(sys.argv[1], {"q": numpy.ones(2) * units.m})
         except TypeError as error: print(error)"""
     assert "'q': the unit of this Quantity" in run_python("-c", code, tmp_path / "ours.asdf")
 
@@ -215,3 +215,15 @@ def test_our_tables_and_columns_are_written(tmp_path):
     assert_alike(written(tmp_path, table), OBJECTS["table"])
     assert written(tmp_path, table["a"]).to_value("cm").tolist() == [100, 200]
     assert written(tmp_path, table["b"]).tolist() == [3, None]
+
+
+def test_a_quantity_moves_a_file_of_the_first_standard(tmp_path):
+    path = saved(tmp_path, {"a": np.arange(3)}, version="1.0.0")
+    with libasdf.open(path) as file:
+        file["new"] = QTable({"length": [1, 2] * units.m})
+        with pytest.raises(TypeError, match=r"standard 1\.0\.0, which has no QTable"):
+            file.save()
+        file["new"] = [1, 2] * units.m
+        file.save()
+    tree = strictly(path)
+    assert tree["new"].to_value("cm").tolist() == [100, 200] and tree["a"].tolist() == [0, 1, 2]

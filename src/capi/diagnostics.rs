@@ -238,6 +238,8 @@ pub(crate) struct Failure {
     pub code: asdf_error_code_t,
     pub errno: c_int,
     pub message: Arc<CStr>,
+    /// The whole story, where `message` must be a standard text.
+    cause: Option<Arc<CStr>>,
     is_of_open: bool,
 }
 
@@ -269,7 +271,12 @@ impl Failure {
             }
             ASDF_ERR_OVER_LIMIT => with_detail("over limit"),
         };
-        Self { code, errno: 0, message: c_text(&message).into(), is_of_open: false }
+        Self { code, errno: 0, message: c_text(&message).into(), cause: None, is_of_open: false }
+    }
+
+    /// The message that says most.
+    pub(crate) fn in_full(&self) -> &Arc<CStr> {
+        self.cause.as_ref().unwrap_or(&self.message)
     }
 
     /// A system error, with the text of `strerror`.
@@ -285,7 +292,10 @@ impl From<&Error> for Failure {
             ErrorKind::System(_) => ASDF_ERR_SYSTEM,
             // Programs compare the texts of these two.
             ErrorKind::Empty => return Self::standard(ASDF_ERR_UNEXPECTED_EOF, ""),
-            ErrorKind::NotAsdf => return Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, ""),
+            ErrorKind::NotAsdf => {
+                let cause = Some(c_text(&error.to_string()).into());
+                return Self { cause, ..Self::standard(ASDF_ERR_INVALID_ASDF_HEADER, "") };
+            }
             ErrorKind::Header | ErrorKind::UnknownVersion => ASDF_ERR_INVALID_ASDF_HEADER,
             ErrorKind::Truncated | ErrorKind::Changed => ASDF_ERR_UNEXPECTED_EOF,
             ErrorKind::BlockHeader | ErrorKind::Checksum => ASDF_ERR_INVALID_BLOCK_HEADER,
@@ -302,7 +312,13 @@ impl From<&Error> for Failure {
             | ErrorKind::Conversion => ASDF_ERR_INVALID_ARGUMENT,
         };
         let errno = if let ErrorKind::System(errno) = error.kind() { errno } else { 0 };
-        Self { code, errno, message: c_text(&error.to_string()).into(), is_of_open: false }
+        Self {
+            code,
+            errno,
+            message: c_text(&error.to_string()).into(),
+            cause: None,
+            is_of_open: false,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub extern "C" fn asdfx_last_error(
         LAST_ON_THREAD.with_borrow(|last| {
             put(code, last.as_ref().map_or(asdf_error_code_t::ASDF_ERR_NONE, |last| last.code));
             put(errnum, last.as_ref().map_or(0, |last| last.errno));
-            last.as_ref().map_or(std::ptr::null(), |last| last.message.as_ptr())
+            last.as_ref().map_or(std::ptr::null(), |last| last.in_full().as_ptr())
         })
     })
 }
