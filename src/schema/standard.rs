@@ -100,9 +100,12 @@ impl Standard {
         Some(parts(TAGS.iter().find(|listed| listed.0 == tag)?.0)?.1)
     }
 
-    /// The version in `tag` and the newest that is known, if it names one of the core types.
+    /// The version in `tag` and the newest that is known, if it names one of the core types
+    /// in a version that no standard lists.
     pub(crate) fn core_versions(tag: &str) -> Option<(&str, &'static str)> {
-        let ("core", name, version) = parts(tag.strip_prefix(TAG_PREFIX)?)? else { return None };
+        let is_unlisted =
+            |tag: &&str| tag.starts_with("core/") && TAGS.iter().all(|it| it.0 != *tag);
+        let (_, name, version) = parts(tag.strip_prefix(TAG_PREFIX).filter(is_unlisted)?)?;
         let mut listed = TAGS.iter().filter_map(|listed| parts(listed.0));
         Some((version, listed.find(|listed| (listed.0, listed.1) == ("core", name))?.2))
     }

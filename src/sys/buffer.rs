@@ -57,6 +57,12 @@ impl AsMut<[u8]> for Buffer {
     }
 }
 
+/// Whether `len` more bytes could be had now. Asking `malloc` would make it give its heap back to
+/// the system afterwards, and the next file would fault all of that in again.
+pub fn has_room_for(len: usize) -> bool {
+    MmapMut::map_anon(len).is_ok()
+}
+
 /// Maps `len` bytes of a temporary file.
 fn map_for_writing(file: &fs::File, len: usize) -> io::Result<MmapMut> {
     // With the space claimed now, a full disk is an error here and not a SIGBUS later.

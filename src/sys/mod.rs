@@ -15,7 +15,7 @@ mod paging;
 mod temporary;
 mod threads;
 
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::{Buffer, has_room_for};
 pub use cache::{can_see_cache, will_need};
 pub(crate) use clock::tick;
 pub(crate) use cpu::{Shuffle, Streaming, prefetch, shuffle_records, transposed};

@@ -1,7 +1,5 @@
 //! Asking for memory before it is needed, so that a lack of it is an error and not an abort.
 
-use std::hint::black_box;
-
 use super::{Body, NodeId, Tree};
 use crate::{Error, ErrorKind, Result};
 
@@ -33,10 +31,7 @@ pub(super) fn probe(bytes: usize) -> Result<()> {
     if bytes < 1 << 16 {
         return Ok(());
     }
-    let mut spare = Vec::<u8>::new();
-    spare.try_reserve_exact(bytes).map_err(no_room)?;
-    black_box(spare);
-    Ok(())
+    if crate::sys::has_room_for(bytes) { Ok(()) } else { Err(no_room(())) }
 }
 
 impl Tree {
