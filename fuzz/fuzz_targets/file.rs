@@ -2,7 +2,6 @@
 
 #![no_main]
 
-
 use asdf::file::{File, Placement};
 use asdf::ndarray::{Array, Datatype, element_count};
 use asdf::schema::ndarray::is_array;
