@@ -1,7 +1,10 @@
 """`asdf diff` and `asdf rewrite`, against Python asdf and numpy."""
 
+import os
 import shutil
+import subprocess
 import zlib
+from pathlib import Path
 
 import asdf
 import numpy as np
@@ -196,3 +199,19 @@ def test_integers_of_no_stated_type_stay_int64(program, tmp_path):
     (tmp_path / "in").write_bytes(document("x: !array [1, 2]"))
     program("rewrite", "in", "out", "--blocks")
     assert_same(python_tree(tmp_path / "out")["x"], python_tree(tmp_path / "in")["x"])
+
+
+@pytest.mark.parametrize("folder", ["spool", "missing"])
+def test_a_pipe_longer_than_the_cache_is_not_held_in_memory(installation, tmp_path, folder):
+    (tmp_path / "spool").mkdir()
+    data = np.random.default_rng(0).bytes(1 << 20)
+    content = document(f"data: {stored_in(0, [len(data)])}", block(data))
+    env = os.environ | {"ASDF_CACHE_BYTES": "100000", "ASDF_TMPDIR": str(tmp_path / folder)}
+    command = [installation.prefix / "bin/asdf", "dd", "--block", "0", "-", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as dd:
+        dd.stdin.write(content)
+        dd.stdin.close()
+        start = dd.stdout.read(1)
+        maps = Path(f"/proc/{dd.pid}/maps").read_text()
+        assert start + dd.stdout.read() == data
+    assert (str(tmp_path / "spool") in maps) == (folder == "spool")

@@ -4,7 +4,6 @@
 //! at its end, so it is first decoded whole: zlib leaves places to restart from, and the others
 //! leave their output, in the cache or in a temporary file.
 
-use std::env;
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -33,8 +32,7 @@ pub struct DecodeLimits {
 impl DecodeLimits {
     /// The folder for temporary files.
     pub fn folder(&self) -> PathBuf {
-        let named = |name| env::var_os(name).filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        self.temp_dir.clone().or_else(|| named("ASDF_TMPDIR")).unwrap_or_else(env::temp_dir)
+        self.temp_dir.clone().unwrap_or_else(Source::spool_folder)
     }
 
     /// Room for all `size` bytes of a block.

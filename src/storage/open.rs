@@ -1,13 +1,13 @@
 //! The ways to make a [`Source`].
 
-use std::fs;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use super::local::{Mapped, Route, Unmapped, read_at};
 use super::reader::Fetched;
 use super::source::{Medium, Store, Tenure};
-use super::{Bytes, RangeReader, Source};
+use super::{Bytes, RangeReader, Source, cache_limit};
 use crate::{Result, sys};
 
 /// Up to this size, reading a file is quicker than mapping it.
@@ -21,7 +21,7 @@ impl Source {
         let path = std::path::absolute(path)?;
         let store = match regular(&file, 0, || Ok(Route::Path(path.clone())))? {
             Some(store) => store,
-            None => Store::new(Medium::Memory(read_stream(file)?)),
+            None => read_stream(file)?,
         };
         Ok(Store { path: Some(path), ..store }.into())
     }
@@ -40,11 +40,10 @@ impl Source {
     ) -> Result<Self> {
         let open =
             |(file, offset)| regular(file, offset, || Ok(Route::Descriptor(file.try_clone()?)));
-        let store = match file.map(open).transpose()?.flatten() {
-            Some(store) => store,
-            None => Store::new(Medium::Memory(read_stream(stream)?)),
+        let (is_copied, store) = match file.map(open).transpose()?.flatten() {
+            Some(store) => (matches!(store.medium, Medium::Memory(_)), store),
+            None => (true, read_stream(stream)?),
         };
-        let is_copied = matches!(store.medium, Medium::Memory(_));
         let tenure = if is_copied { Tenure::Owned } else { Tenure::Lent };
         let path = path.and_then(|path| std::path::absolute(path).ok());
         Ok(Store { tenure, path, ..store }.into())
@@ -57,7 +56,7 @@ impl Source {
 
     /// Reads `stream` to its end, unless its start already shows that it is neither ASDF nor FITS.
     pub fn from_stream(stream: impl Read) -> Result<Self> {
-        read_stream(stream).map(Self::from_bytes)
+        read_stream(stream).map(Self::from)
     }
 
     /// Takes bytes in memory.
@@ -87,6 +86,13 @@ impl Source {
         Ok(Store { tenure: Tenure::Lent, ..Store::new(medium) }.into())
     }
 
+    /// Where temporary files go, unless a file's settings say otherwise.
+    pub(crate) fn spool_folder() -> PathBuf {
+        env::var_os("ASDF_TMPDIR")
+            .filter(|it| !it.is_empty())
+            .map_or_else(env::temp_dir, Into::into)
+    }
+
     /// What `write` puts into a temporary file in `folder`, mapped.
     pub(crate) fn spooled(
         folder: &Path,
@@ -99,7 +105,7 @@ impl Source {
     }
 
     /// These bytes in a form that can be lent: themselves, or a copy in memory or in `folder`.
-    pub(crate) fn lendable(&self, folder: impl FnOnce() -> std::path::PathBuf) -> Result<Self> {
+    pub(crate) fn lendable(&self, folder: impl FnOnce() -> PathBuf) -> Result<Self> {
         const LARGEST_IN_MEMORY: u64 = 1 << 20;
         if self.can_lend() {
             return Ok(self.clone());
@@ -136,11 +142,26 @@ fn regular(
     Ok(Some(Store { revision: Some((&metadata).into()), ..Store::new(medium) }))
 }
 
-fn read_stream(mut stream: impl Read) -> Result<Bytes> {
-    let mut bytes = Vec::new();
+/// A stream that is longer than the cache goes into a temporary file, if one can be made.
+fn read_stream(mut stream: impl Read) -> Result<Store> {
+    let in_memory = |bytes: Vec<u8>| Ok(Store::new(Medium::Memory(bytes.into())));
+    let (mut bytes, most) = (Vec::new(), cache_limit().max(LARGEST_READ));
     stream.by_ref().take(16).read_to_end(&mut bytes)?;
-    if memchr::memmem::find(&bytes, b"#ASDF").is_some() || bytes.starts_with(b"SIMPLE  =") {
-        stream.read_to_end(&mut bytes)?;
+    let is_ours =
+        memchr::memmem::find(&bytes, b"#ASDF").is_some() || bytes.starts_with(b"SIMPLE  =");
+    if !is_ours || (stream.by_ref().take(most).read_to_end(&mut bytes)? as u64) < most {
+        return in_memory(bytes);
     }
-    Ok(bytes.into())
+    let folder = Source::spool_folder();
+    let Ok(mut file) = sys::temporary_file(&folder) else {
+        stream.read_to_end(&mut bytes)?;
+        return in_memory(bytes);
+    };
+    while !bytes.is_empty() {
+        file.write_all(&bytes).map_err(sys::in_temporary_file(&folder))?;
+        bytes.clear();
+        stream.by_ref().take(most.min(1 << 20)).read_to_end(&mut bytes)?;
+    }
+    let store = regular(&file, 0, || Ok(Route::None))?;
+    store.map_or_else(|| in_memory(bytes), |store| Ok(Store { revision: None, ..store }))
 }
