@@ -180,7 +180,7 @@ def test_booleans_and_complex_numbers_convert():
     file.set("z", np.array([1 - 2j], ">c16")).set("n", np.array([-3], ">i2"))
     assert file.read("z", "c8").tolist() == [1 - 2j]
     assert file.read("n", "c16").tolist() == [-3]
-    with pytest.raises(Refused, match="status 5"):
+    with pytest.raises(Refused, match="cannot read complex128 as float64"):
         file.read("z", "f8")
 
 

@@ -9,7 +9,9 @@ use crate::{ErrorKind, Result};
 impl Array {
     /// This array, missing the elements where `flags`, broadcast to its shape, is not zero.
     pub fn with_mask(self, flags: Self) -> Result<Self> {
-        flags.form.broadcast(&self.form.shape)?;
+        // Python asdf does not broadcast, so a new mask is stored at its full shape.
+        let is_full = flags.form.shape == self.form.shape;
+        let flags = if is_full { flags } else { flags.broadcast(&self.form.shape)? };
         // The flags may be of a file that is closed before this array's.
         let is_lent = flags.block.as_ref().is_ok_and(|block| block.tenure() == Tenure::Lent);
         let mask = Mask::Where(Self { mask: None, ..flags }.into());
@@ -39,12 +41,10 @@ impl Array {
         flags.broadcast(shape).map(Some)
     }
 
-    /// The mask as it can be stored: a `bool8` for each element. The schema allows no other type,
-    /// and Python asdf does not broadcast.
+    /// The mask as it can be stored: as `bool8`, since the schema allows no other type.
     pub(crate) fn standard_mask(&self) -> Result<Option<Self>> {
         if let Some(Mask::Where(mask)) = &self.mask
             && mask.form.datatype == Datatype::Number(Number::Bool8)
-            && mask.form.shape == self.form.shape
         {
             return Ok(Some((**mask).clone()));
         }
