@@ -14,7 +14,11 @@ pub(super) fn check_tags(tree: &Tree) -> Result<Vec<String>> {
     let check = |tag: &str| {
         let (own, newest) = Standard::core_versions(tag)?;
         let name = &tag[TAG_PREFIX.len()..tag.len() - own.len() - 1];
-        version::check(format_args!("the tag {name}"), own, newest).transpose()
+        let locate = |error| match tree.nodes().find(|&node| tree.tag(node) == Some(tag)) {
+            Some(node) => crate::schema::located(tree, node, error),
+            None => error,
+        };
+        version::check(format_args!("the tag {name}"), own, newest).map_err(locate).transpose()
     };
     tree.distinct_tags().filter_map(check).collect()
 }
