@@ -125,7 +125,7 @@ def test_products_equal_numpys_whatever_the_budget(source, cube, save, tmp_path)
         assert_array_equal(file["data"], data)
         assert_derived(file["derived"], data)
     refusal = cube("build", "in.asdf", "none.asdf", "--memory=100", check=False).stderr
-    least = "--memory=" + refusal.split("at least ")[1].strip()
+    least = "--memory=" + refusal.split("at least ")[1].split(";")[0]
     cube("build", "in.asdf", "small.asdf", least)
     assert (tmp_path / "small.asdf").read_bytes() == (tmp_path / "out.asdf").read_bytes()
     assert cube("check", "out.asdf", least).stdout == MATCHES

@@ -155,7 +155,7 @@ def test_without_python_asdf_a_quantity_is_refused(tmp_path):
     code = """if True:
         import sys, libasdf, numpy, astropy.units as u
         sys.modules["asdf"] = None
-        try: libasdf.write(sys.argv[1], {"q": numpy.ones(2) * units.m})
+        try: libasdf.write(sys.argv[1], {"q": numpy.ones(2) * u.m})
         except TypeError as error: print(error)"""
     assert "'q': the unit of this Quantity" in run_python("-c", code, tmp_path / "ours.asdf")
 
