@@ -75,11 +75,17 @@ def plain(node, seen):
     return getattr(node, "_tag", None), [(key, plain(value, seen)) for key, value in items]
 
 
+def keep_only_core_types(config):
+    for package in {extension.package_name for extension in config.extensions}:
+        if package.replace("_", "-") not in ("asdf", "asdf-compression"):
+            config.remove_extension(package=package)
+
+
 def seen_by_python(path, **options):
     """None if Python asdf cannot read it. Only the core types are converted."""
     with asdf.config_context() as config, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        config.remove_extension(package="asdf-astropy")
+        keep_only_core_types(config)
         try:
             with asdf.open(path, lazy_load=False, memmap=False, **options) as file:
                 tree = {k: v for k, v in file.tree.items() if k not in ("asdf_library", KEY)}
@@ -115,7 +121,7 @@ def test_tiles_of_roman_and_jwst_files_have_python_asdfs_values():
         file = File(CORPUS / name)
         with asdf.config_context() as config, warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            config.remove_extension(package="asdf-astropy")
+            keep_only_core_types(config)
             tree = asdf.open(CORPUS / name, lazy_load=False, memmap=False).tree
         for path in (array["path"] for array in answers["arrays"] if array["shape"]):
             whole = tree
