@@ -7,7 +7,7 @@ use super::{Form, Kind, MAX_DEPTH, NodeId, Style, TagId, Tree};
 use crate::{Error, ErrorKind, Result};
 
 /// Memory is asked for ahead, for this many bytes of text at a time. A node counts as `NODE_BYTES`.
-const CREDIT: usize = 1 << 17;
+pub(super) const CREDIT: usize = 1 << 17;
 const NODE_BYTES: usize = 32;
 /// What an anchor, a tag or a wide mapping takes in a table that is growing.
 const TABLE_BYTES: usize = 192;

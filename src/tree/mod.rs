@@ -197,7 +197,7 @@ impl Tree {
             nodes,
             items: Pool::with_capacity(bytes / 32),
             entries: Pool::with_capacity(bytes / 20),
-            texts: Texts::with_capacity(bytes + 256),
+            texts: Texts::with_capacity(bytes + if bytes < 1 << 13 { 256 } else { build::CREDIT }),
             tags: Tags::default(),
             views: Vec::new(),
             merging: Vec::new(),

@@ -45,7 +45,9 @@ pub(super) fn scan(text: &str) -> Option<Builder> {
         return None;
     }
     // Nothing that goes into it is longer than the text, so for a long one it never has to grow.
-    let room = if text.len() < 1 << 16 { 128 } else { text.len() + MAX_TAG_PREFIX };
+    // For a shorter one, holding that room would make `malloc` trim its heap after each file.
+    let room = if text.len() < 1 << 22 { 128 } else { text.len() + MAX_TAG_PREFIX };
+    super::room::probe(2 * text.len().min(1 << 22)).ok()?;
     let mut scratch = String::new();
     scratch.try_reserve_exact(room).ok()?;
     let mut scanner = Scanner {
