@@ -24,10 +24,13 @@ def work(row: str, who: str, path: str, program: str) -> None:
         from libasdf.schemas import folders
 
         env = os.environ | {"ASDF_SCHEMA_PATH": os.pathsep.join(folders())}
-        tool = program if who == "ours" else Path(sys.executable).with_name("asdftool")
+        command = [program, "validate", path]
+        if who != "ours":
+            command[0] = str(Path(sys.executable).with_name("asdftool"))
+            command.append("--skip-block-validation")
 
         def validate() -> None:
-            subprocess.run([tool, "validate", path], env=env, check=True, capture_output=True)
+            subprocess.run(command, env=env, check=True, capture_output=True)
     elif who == "ours":
         import libasdf
 
@@ -37,6 +40,8 @@ def work(row: str, who: str, path: str, program: str) -> None:
                     raise ValueError(problems)
     else:
         import asdf
+
+        asdf.get_config().validate_on_read = True
 
         def validate() -> None:
             asdf.open(path, lazy_tree=True).close()

@@ -203,7 +203,7 @@ impl Source {
     /// of this, which may name no sources; [`Source::guard`] then says whether the work stands.
     #[inline]
     pub(crate) fn guard_until_told(sources: [Option<&Self>; 2]) {
-        sys::guard_until_told(sources.map(|source| Some(source?.mapped()?.mapping.clone())));
+        sys::guard_until_told(sources.map(|source| Some(&source?.mapped()?.mapping)));
     }
 
     /// As [`Source::guard`], for work on all of several sources.

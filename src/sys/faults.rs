@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::{mem, ptr};
 
 use super::Mapping;
@@ -38,13 +38,22 @@ thread_local! {
     static LOOSE: RefCell<Loose> = const { RefCell::new([None, None]) };
 }
 
-type Loose = [Option<Arc<Mapping>>; 2];
+/// Weak, so that they may stay for the next guard: counting references would hold up the read.
+type Loose = [Option<Weak<Mapping>>; 2];
 
 /// Guards these mappings on this thread until the next call: for reads by another language.
 #[inline]
-pub fn guard_until_told(mappings: Loose) {
+pub fn guard_until_told(mappings: [Option<&Arc<Mapping>>; 2]) {
     HAS_LOOSE.set(mappings.iter().any(Option::is_some));
-    LOOSE.set(mappings);
+    if HAS_LOOSE.get() {
+        LOOSE.with_borrow_mut(|loose| {
+            for (kept, wanted) in loose.iter_mut().zip(mappings) {
+                if kept.as_ref().map(Weak::as_ptr) != wanted.map(Arc::as_ptr) {
+                    *kept = wanted.map(Arc::downgrade);
+                }
+            }
+        });
+    }
 }
 
 /// The action that ours replaced, and the size of a page.
@@ -129,8 +138,10 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
             guards = frame.outer;
         }
         let mend = |loose: &RefCell<Loose>| {
-            let mends = |mapping: &Arc<Mapping>| mapping.mend((*info).si_addr(), *page);
-            loose.try_borrow().is_ok_and(|loose| loose.iter().flatten().any(mends))
+            let mends = |mapping: Arc<Mapping>| mapping.mend((*info).si_addr(), *page);
+            loose
+                .try_borrow()
+                .is_ok_and(|loose| loose.iter().flatten().filter_map(Weak::upgrade).any(mends))
         };
         if is_fault && HAS_LOOSE.get() && LOOSE.try_with(mend) == Ok(true) {
             return;
