@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 # From this size on, the library's threads copy faster than numpy does.
 LARGE = 2 << 20
-# Decompressing or masking this many bytes takes about as long as slicing through the library.
-BYTES_PER_SLICE = 64 << 10
+# After one slice through the library for this many bytes, a view of the whole is worth making.
+BYTES_PER_SLICE = 1 << 20
+# Below this size, numpy converts a whole array faster than a call of the library does.
+SMALL = 64 << 10
 
 
 class Array(ActsAsNumpy):
@@ -161,7 +163,7 @@ class Array(ActsAsNumpy):
         wanted = self._aligned_dtype if dtype is None else np.dtype(dtype)
         if aligned and dtype is not None:
             wanted = repacked(wanted, True)
-        is_small = self.nbytes < BYTES_PER_SLICE and not self.masked
+        is_small = self.nbytes < SMALL and not self.masked
         if is_small and (dtype is None or np.can_cast(self.dtype, wanted)) and self._has_view(True):
             out = np.zeros(self.shape, wanted)
             try:
