@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from binding import File, ffi, library
 from table_support import array_of, read_table, text_of
-from test_corpus import CORPUS, FILES
+from test_corpus import CORPUS, FILES, keep_only_core_types
 
 MENTIONS = re.compile(rb"table/table-|core/table-|unit/quantity-|datatype:\s+- ")
 WITH_ANY = [name for name in FILES if MENTIONS.search((CORPUS / name).read_bytes())]
@@ -78,9 +78,7 @@ def counts():
 def test_tables_and_quantities(name, counts):
     with asdf.config_context() as config, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for extension in list(config.extensions):
-            if extension.package_name not in ("asdf", "asdf-compression", "asdf_compression"):
-                config.remove_extension(extension)
+        keep_only_core_types(config)
         config.validate_on_read = False
         file = File(CORPUS / name)
         with asdf.open(CORPUS / name, memmap=False) as theirs:

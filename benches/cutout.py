@@ -14,7 +14,7 @@ import numpy as np
 
 import roman
 from publish import DOCS, hardware, splice
-from timing import Rules, Trial, race, serve
+from timing import Rules, Trial, race, seconds, serve
 
 SIZE = 65
 PIXEL = (2500.2, 1500.3)
@@ -50,11 +50,10 @@ def measure(program: str, source: str, position: list[str], scratch: Path) -> st
     contestants = {"ours": program, "astrocut": "astrocut"}
     commands = {name: [*worker, it, source, *position] for name, it in contestants.items()}
     ours, theirs = race(commands, Rules(patience=8, timeout=120), scratch).values()
-    if ours.best is None or theirs.best is None:
-        sys.exit(ours.error or theirs.error)
+    our, their = seconds(ours), seconds(theirs)
     if ours.digest != theirs.digest:
         sys.exit(f"the stamps of {source} differ")
-    return f"{1e3 * ours.best:.1f} | {1e3 * theirs.best:.0f} | {theirs.best / ours.best:.1f}x"
+    return f"{1e3 * our:.1f} | {1e3 * their:.0f} | {their / our:.1f}x"
 
 
 def rows(program: str, wcs: Path, folder: Path) -> list[str]:

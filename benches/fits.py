@@ -20,7 +20,7 @@ import numpy as np
 from astropy.io import fits
 
 from publish import DOCS, hardware, splice
-from timing import Result, Rules, Trial, race, serve
+from timing import Rules, Trial, race, seconds, serve
 
 # The stored type, the keywords, and whether the file has checksums.
 IMAGES: dict[str, tuple[str, dict[str, float], bool]] = {
@@ -121,12 +121,6 @@ def job(kind: str, words: list[str], trial: Trial) -> None:
         shutil.copyfile(words[0], trial.output)
     else:
         hashlib.md5(content)
-
-
-def seconds(result: Result) -> float:
-    if result.best is None:
-        sys.exit(result.error)
-    return result.best
 
 
 def measure(program: str, name: str, side: int, scratch: Path) -> list[str]:

@@ -10,9 +10,8 @@ from pathlib import Path
 import asdf
 
 import roman
-from fits import seconds
 from publish import DOCS, hardware, splice
-from timing import Rules, Trial, race, serve
+from timing import Rules, Trial, race, seconds, serve
 
 WCS = Path(__file__).parents[1] / "tests/data/wcs/roman_l2.asdf"
 

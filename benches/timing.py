@@ -159,6 +159,13 @@ class Rules:
     watch_memory: bool = False
 
 
+def seconds(result: Result) -> float:
+    """Its best time. A contestant that failed ends the benchmark."""
+    if result.best is None:
+        sys.exit(result.error)
+    return result.best
+
+
 def race(
     commands: Mapping[str, Sequence[str | Path]],
     rules: Rules,

@@ -16,7 +16,7 @@ import libasdf
 import numpy as np
 
 from publish import DOCS, hardware, splice
-from timing import Result, Rules, Trial, race, serve
+from timing import Rules, Trial, race, seconds, serve
 
 MADE = Path(__file__).parents[1] / "tests/data/wcs/roman_l2.asdf"
 PATH = "roman/meta/wcs"
@@ -97,12 +97,6 @@ def write_inputs(path: str, folder: Path) -> None:
     (folder / "cards").write_text(
         wcs.to_fits_sip(max_pix_error=0.01, max_inv_pix_error=0.01).tostring()
     )
-
-
-def seconds(result: Result) -> float:
-    if result.best is None:
-        sys.exit(result.error)
-    return result.best
 
 
 def spelled(seconds: float) -> str:

@@ -45,7 +45,7 @@ impl Framing {
             })?;
             match outcome {
                 Some(framing) => return Ok(framing),
-                None if size > 2 << 30 => {
+                None if size > crate::tree::MAX_TREE_BYTES as u64 => {
                     return Err(ErrorKind::OverLimit.because("the tree is larger than 2 GiB"));
                 }
                 None => size *= 4,

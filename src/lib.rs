@@ -36,6 +36,7 @@ pub mod parallel;
 mod progress;
 mod reference;
 pub mod remote;
+mod room;
 pub mod schema;
 pub mod storage;
 pub mod sys;

@@ -18,6 +18,7 @@ from ._library import (
     ffi,
     interruptibly,
     lib,
+    taken,
 )
 
 Openable: TypeAlias = StrPath | bytearray | memoryview | BinaryIO
@@ -94,10 +95,6 @@ def _input_of_stream(stream: Any, opener: Any = None) -> Input:
     return Stream(stream, opener)
 
 
-def _taken(text: CData, name: str | None) -> str:
-    return str(ffi.string(ffi.gc(text or fail(name), lib.asdf_free)).decode())
-
-
 class Path(Input):
     def __init__(self, path: StrPath) -> None:
         # Not `abspath`, whose `..` would not follow links.
@@ -124,13 +121,13 @@ class Path(Input):
 class Url(Input):
     def __init__(self, url: str) -> None:
         self._url = c_string(url.encode())
-        self.name = _taken(lib.asdfx_url_without_secrets(self._url), None)
+        self.name = taken(lib.asdfx_url_without_secrets(self._url), None)
 
     def open(self) -> CData:
         return self._owning(interruptibly(lib.asdfx_open_url, self._url, CONFIG))
 
     def stamp(self, file: CData) -> object:
-        return _taken(lib.asdfx_url_version(file), self.name)
+        return taken(lib.asdfx_url_version(file), self.name)
 
 
 class Memory(Input):

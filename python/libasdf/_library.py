@@ -81,6 +81,11 @@ def new_array(filename: StrPath | None, make: Any, *arguments: Any) -> CData:
     return ffi.gc(out[0], lib.asdf_ndarray_destroy)
 
 
+def taken(text: CData, filename: StrPath | None) -> str:
+    """A string that the library has handed over, which is freed. NULL raises its error."""
+    return str(ffi.string(ffi.gc(text or fail(filename), lib.asdf_free)).decode())
+
+
 def c_string(text: bytes) -> bytes:
     """`text`, if C will see all of it."""
     if b"\0" in text:

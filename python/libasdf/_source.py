@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 from ._inputs import Input, Openable, Path, input_of
-from ._library import CData, Error, fail, ffi, lib
+from ._library import CData, Error, fail, lib, taken
 
 
 class Source:
@@ -25,7 +25,7 @@ class Source:
     def warn_of_versions(self, stacklevel: int) -> None:
         """Warns if the file follows a newer minor version of anything than the library knows."""
         if text := lib.asdfx_version_warnings(self.pointer):
-            for line in ffi.string(ffi.gc(text, lib.asdf_free)).decode().splitlines():
+            for line in taken(text, self.path).splitlines():
                 warnings.warn(f"{self.path}: {line}", stacklevel=stacklevel + 1)
 
     @property

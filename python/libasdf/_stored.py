@@ -14,8 +14,6 @@ from ._source import Source
 from ._tagged import Tagged
 from ._values import as_key, listed
 
-CONTAINERS = (dict, list, tuple, set)
-
 
 class Subtree:
     """The values of a node as the file has them, whatever became of those handed out."""

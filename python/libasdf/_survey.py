@@ -2,7 +2,7 @@
 
 from ._draft import Draft
 from ._inputs import Input
-from ._library import CData, c_string, fail, ffi, lib
+from ._library import CData, c_string, ffi, lib, taken
 from ._source import Source
 from ._tree import Tree
 from ._values import listed
@@ -35,8 +35,8 @@ def drawing(tree: Tree, path: str, depth: int | None) -> str:
     if depth is not None and depth < 1:
         raise ValueError(f"depth must be at least 1, not {depth}")
     source = as_it_stands(tree)
-    text = lib.asdfx_info(source.pointer, c_string(path.encode()), depth or 0) or fail(source.path)
-    return str(ffi.string(ffi.gc(text, lib.asdf_free)).decode())
+    text = lib.asdfx_info(source.pointer, c_string(path.encode()), depth or 0)
+    return taken(text, source.path)
 
 
 def overview(tree: Tree) -> str:

@@ -1,7 +1,6 @@
 """World coordinates. Get a `WCS` from `File.wcs`."""
 
 import sys
-import weakref
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._library import CData, c_string, fail, ffi, lib
+from ._reading import Handle
 from ._source import Source
 
 _NUMBERS = frozenset({float, int, np.float64})
@@ -128,12 +128,11 @@ class WCS:
 
     @cached_property
     def handle(self) -> int:
-        """The integer for `libasdf.numba.pixel_to_world`. It lasts as long as this object."""
+        """The integer for `libasdf.numba.pixel_to_world`. It lasts while it is referred to."""
         handle = ffi.new("uint64_t *")
         if lib.asdfx_wcs_handle_open(self.pointer, handle):
             fail(self._filename)
-        weakref.finalize(self, lib.asdfx_handle_close, handle[0])
-        return int(handle[0])
+        return Handle(handle[0])
 
     @cached_property
     def frames(self) -> tuple[Frame, ...]:

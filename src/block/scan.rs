@@ -115,7 +115,9 @@ impl HeaderFetcher<'_> {
     fn fetch(&mut self, last: u64, next: u64, count: usize) -> Result<()> {
         let file = &self.shared.source;
         let header = |offset: u64| offset..offset.saturating_add(HEADER);
-        if if file.is_slow() { file.is_at_hand(header(next)) } else { next - last < Self::FAR } {
+        let is_near =
+            if file.is_slow() { file.is_at_hand(header(next)) } else { next - last < Self::FAR };
+        if is_near {
             return Ok(());
         }
         let listed = self.shared.listed()?;

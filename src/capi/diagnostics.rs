@@ -323,7 +323,7 @@ impl From<&Error> for Failure {
 }
 
 /// A message for C. Callers print it as it is, so it holds no control character, NUL included.
-fn c_text(message: &str) -> CString {
+pub(crate) fn c_text(message: &str) -> CString {
     CString::new(&*printable(message, &[])).unwrap_or_default()
 }
 

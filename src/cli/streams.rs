@@ -106,6 +106,19 @@ fn save_at(file: &mut File, path: &Path) -> Result<()> {
     progress::during("writing", |progress| file.save_reporting(path, progress))
 }
 
+/// Writes `value` on one line. JSON lets the control characters from DEL on stand bare, but
+/// terminals obey some.
+pub fn write_json(out: &mut impl Write, value: &serde_json::Value) -> Result<()> {
+    for character in value.to_string().chars() {
+        if character.is_control() {
+            write!(out, "\\u{:04x}", u32::from(character))?;
+        } else {
+            out.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
 /// Fails if a write to `output` would destroy `input`.
 pub fn expect_apart(input: &Path, output: &Path) -> Result<()> {
     let identity = |path, device| {

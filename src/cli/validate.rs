@@ -62,7 +62,8 @@ impl Args {
                 "problems": problems.iter().map(problem).collect::<Vec<_>>(),
                 "unchecked": unchecked.iter().map(tag).collect::<Vec<_>>(),
             });
-            return Ok(writeln!(out, "{}", printable_json(&record.to_string()))?);
+            streams::write_json(out, &record)?;
+            return Ok(writeln!(out)?);
         }
         let notes = unchecked.iter().filter(|_| !self.strict).map(
             |Problem { schema, count, message, .. }| {
@@ -77,11 +78,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// JSON allows the control characters above 0x7e as they are, and a terminal obeys them.
-fn printable_json(text: &str) -> String {
-    let escape =
-        |it: char| if it.is_control() { format!("\\u{:04x}", it as u32) } else { it.into() };
-    text.chars().map(escape).collect()
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::chunks::Chunk;
 use super::zlib::Restart;
 use super::{Codec, blosc, bzip2, lz4, zlib, zstd};
+use crate::room::resize;
 use crate::storage::{Bytes, Held, Source};
 use crate::sys::{Buffer, Lazy};
 use crate::{Error, Result, interrupt, parallel};
@@ -183,7 +184,7 @@ impl Decoder {
         let Some(chunks) = &self.chunks else {
             let mut stream = self.stream()?;
             while stream.position < self.size {
-                super::resize(&mut buffer, window.min(self.size - stream.position))?;
+                resize(&mut buffer, window.min(self.size - stream.position), 0)?;
                 stream.read(&mut buffer)?;
                 if self.size > window {
                     stream.stored.evict();
@@ -194,7 +195,7 @@ impl Decoder {
         };
         let window = window.max(self.stored.piece_size() as usize);
         batches(chunks, window).try_for_each(|(first, batch, size)| {
-            super::resize(&mut buffer, size)?;
+            resize(&mut buffer, size, 0)?;
             self.decode_chunks(first, batch, &mut buffer)?;
             if self.size > window {
                 self.stored.slice(batch[0].stored.start..batch[batch.len() - 1].stored.end).evict();

@@ -53,7 +53,7 @@ pub fn encode(input: &[u8]) -> Result<Vec<u8>> {
     if input.is_empty() {
         return Ok(Vec::new());
     }
-    let mut out = super::zeros(8 + block::get_maximum_output_size(input.len()))?;
+    let mut out = crate::room::zeroed(8 + block::get_maximum_output_size(input.len()))?;
     let len = block::compress_into(input, &mut out[8..]).map_err(io::Error::other)?;
     out[..4].copy_from_slice(&(len as u32 + 4).to_be_bytes());
     out[4..8].copy_from_slice(&(input.len() as u32).to_le_bytes());

@@ -99,17 +99,3 @@ impl Codec {
         ErrorKind::Compression.because(format_args!("damaged {} data: {cause}", self.name()))
     }
 }
-
-/// Sets the length of a buffer whose size the input chose, and which may not be had.
-fn resize(buffer: &mut Vec<u8>, len: usize) -> Result<()> {
-    let additional = len.saturating_sub(buffer.len());
-    buffer.try_reserve(additional).map_err(|error| ErrorKind::OutOfMemory.because(error))?;
-    buffer.resize(len, 0);
-    Ok(())
-}
-
-/// As `vec![0; len]`, but a lack of memory is an error.
-fn zeros(len: usize) -> Result<Vec<u8>> {
-    let refused = |()| ErrorKind::OutOfMemory.because(format_args!("no memory for {len} bytes"));
-    bytemuck::allocation::try_zeroed_vec(len).map_err(refused)
-}

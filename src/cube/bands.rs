@@ -8,9 +8,9 @@ use super::derive::Job;
 use super::grid::{Axes, Grid, PERMUTED, Region};
 use super::pixels::{PIECE, Pixels, gather, zeros};
 use super::products::{Group, Product};
-use super::room::{filled, reserve, resize};
 use super::statistics::{Statistics, extremes};
 use crate::ndarray::Number;
+use crate::room::{filled, reserve, resize};
 use crate::storage::Bytes;
 use crate::{Result, parallel};
 

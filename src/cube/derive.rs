@@ -7,9 +7,9 @@ use super::Cube;
 use super::grid::{Axes, Region, padded};
 use super::pixels::Pixels;
 use super::products::{Group, Outline, Product};
-use super::room::collected;
 use super::statistics::Statistics;
 use crate::progress::Meter;
+use crate::room::collected;
 use crate::{ErrorKind, Progress, Result, parallel};
 
 /// The memory that a build or a check may use unless told otherwise.

@@ -21,7 +21,6 @@ mod pyramid;
 mod query;
 mod read;
 mod roles;
-mod room;
 mod statistics;
 mod unpack;
 

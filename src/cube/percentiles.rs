@@ -11,8 +11,8 @@ use super::grid::Region;
 use super::planes::strips;
 use super::products::{Group, Product};
 use super::query::Scope;
-use super::room::{filled, reserve};
 use super::statistics::{Histogram, expect_percent};
+use crate::room::{filled, reserve};
 use crate::{ErrorKind, Result, parallel};
 
 /// A pass keeps at most this many values.

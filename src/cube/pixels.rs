@@ -3,8 +3,8 @@
 use bytemuck::{bytes_of, cast_slice_mut};
 
 use super::grid::{Axes, Grid, Region};
+use crate::Result;
 use crate::ndarray::{Array, Element, Fit, Mask, Number, Numeric, with_element};
-use crate::{ErrorKind, Result};
 
 /// A read in bounded memory has at most this many bytes of a file mapped.
 pub(super) const WINDOW: usize = 2 << 20;
@@ -25,9 +25,7 @@ pub(super) struct Pixels {
 
 /// A vector of `count` zeros, or an error if there is no room.
 pub(super) fn zeros<T: Element>(count: usize) -> Result<Vec<T>> {
-    let zeros = bytemuck::allocation::try_zeroed_vec(count).map_err(|()| {
-        ErrorKind::OutOfMemory.because(format_args!("no room for {count} elements"))
-    })?;
+    let zeros = crate::room::zeroed(count)?;
     crate::sys::prefer_huge_pages(bytemuck::cast_slice(&zeros));
     Ok(zeros)
 }

@@ -7,8 +7,8 @@ use super::grid::Region;
 use super::products::{Group, Outline, Product};
 use super::pyramid::Pyramid;
 use super::read::store_means;
-use super::room::resize;
 use super::statistics::{Histogram, Statistics};
+use crate::room::resize;
 use crate::{Result, parallel};
 
 /// About this many pixels make a strip. Sums are added up strip by strip, so this number is part

@@ -4,9 +4,9 @@
 
 use multiversion::multiversion;
 
-use super::room::filled;
 use super::statistics::{finite_part, mean};
 use crate::Result;
+use crate::room::filled;
 
 /// Takes a finished row of means, and its level: 0 for factor 2, 1 for factor 4, and so on.
 pub(super) type Emit<'a> = &'a mut dyn FnMut(usize, &[f64]) -> Result<()>;

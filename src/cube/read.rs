@@ -10,9 +10,9 @@ use super::grid::{Axes, Grid, PERMUTED, Region, padded};
 use super::pixels::{PIECE, Pixels, zeros};
 use super::products::Product;
 use super::pyramid::Pyramid;
-use super::room::{collected, filled};
 use super::statistics::Statistics;
 use crate::ndarray::{Element, Fit, Number};
+use crate::room::{collected, filled};
 use crate::{ErrorKind, Result, parallel};
 
 /// A mean spectrum asks for this many pixels at a time.

@@ -27,7 +27,7 @@ pub struct Image<'a> {
     pub(super) wcs: NodeId,
     shape: Vec<u64>,
     /// Every stored gwcs of the file.
-    systems: Vec<NodeId>,
+    pub(super) systems: Vec<NodeId>,
 }
 
 impl<'a> Image<'a> {

@@ -42,7 +42,8 @@ impl Change<'_> {
             [[x, y], [x + 1.0, y], [x, y + 1.0]].map(|it| self.sky.position(it));
         let scale = (separation(centre, right) * separation(centre, up)).sqrt();
         let mut set = |key: &str, value: f64| replace(tree, info, key, Scalar::Float(value));
-        for (suffix, [ra, dec]) in [("", centre), ("_center", centre)] {
+        let [ra, dec] = centre;
+        for suffix in ["", "_center"] {
             set(&format!("ra{suffix}"), ra);
             set(&format!("dec{suffix}"), dec);
         }

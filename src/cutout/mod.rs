@@ -54,6 +54,8 @@ pub struct Cutter<'a> {
     arrays: Vec<(NodeId, Array)>,
     /// Each stored gwcs of these arrays.
     systems: Vec<(NodeId, Wcs)>,
+    /// Their FITS headers.
+    headers: HashSet<NodeId>,
     /// The entries that `asdf cube build` made for them.
     derived: Vec<NodeId>,
 }
@@ -67,7 +69,7 @@ impl<'a> Cutter<'a> {
         let nodes = tree.descendants(tree.root());
         let derived: Vec<_> = cube::entries(tree).collect();
         // A lookup table or a mipmap may have the image's shape too.
-        let owners = file.wcs_nodes()?.into_iter().chain(derived.iter().map(|entry| entry.0));
+        let owners = image.systems.iter().copied().chain(derived.iter().map(|entry| entry.0));
         let apart: HashSet<_> = owners.flat_map(|owner| tree.descendants(owner)).collect();
         let mut arrays = Vec::new();
         for node in nodes.into_iter().filter(|&it| is_array(tree, it) && !apart.contains(&it)) {
@@ -84,7 +86,8 @@ impl<'a> Cutter<'a> {
         }
         let derived = derived.iter().filter(|entry| is_cut(entry.1)).map(|entry| entry.0).collect();
         let systems = image.stored_systems(arrays.iter().map(|array| array.0), &sky)?;
-        Ok(Self { image, sky, arrays, systems, derived })
+        let headers = image.headers(arrays.iter().map(|array| array.0))?;
+        Ok(Self { image, sky, arrays, systems, headers, derived })
     }
 
     /// The window of `size`, a width and a height, whose pixel `size / 2` is the one nearest to
@@ -191,8 +194,8 @@ impl<'a> Cutter<'a> {
         let (mut stamp, nodes) = self.image.file.copy_with(&views)?;
         let standard = stamp.standard()?;
         let change = metadata::Change { sky: &self.sky, window };
-        for header in self.image.headers(views.keys().copied())? {
-            let header = fits::without_tiles(&mut stamp, nodes[&header])?;
+        for header in &self.headers {
+            let header = fits::without_tiles(&mut stamp, nodes[header])?;
             change.header(stamp.tree_mut()?, header);
         }
         let (from, tree) = (self.image.file.tree()?, stamp.tree_mut()?);

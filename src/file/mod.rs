@@ -117,16 +117,20 @@ impl File {
         self.document.settle(|| self.parse())
     }
 
-    fn parse(&self) -> Result<Document> {
+    /// What `read` makes of the tree's text and the number of its first line, if there is a tree.
+    fn read_tree<T>(&self, read: fn(&[u8], usize) -> Result<T>) -> Result<Option<T>> {
         let range = self.framing()?.and_then(|framing| framing.tree.clone());
-        let Some((source, range)) = self.source.as_ref().zip(range) else {
+        let Some((source, range)) = self.source.as_ref().zip(range) else { return Ok(None) };
+        let head = source.slice(0..range.end as u64);
+        head.with_bytes(|head| read(&head[range.start..], line_number(head, range.start))).map(Some)
+    }
+
+    fn parse(&self) -> Result<Document> {
+        let Some(mut tree) = self.read_tree(Tree::parse)? else {
             let mut tree = Tree::new();
             tree.set_tag(tree.root(), self.standard()?.tag("asdf").as_deref());
             return Ok(Document { tree, parsed_nodes: 0 });
         };
-        let mut tree = source
-            .slice(0..range.end as u64)
-            .with_bytes(|head| Tree::parse(&head[range.start..], line_number(head, range.start)))?;
         standard::check_tags(&tree)?;
         self.describe_hdus(&mut tree)?;
         Ok(Document { parsed_nodes: tree.node_count(), tree })
@@ -141,11 +145,7 @@ impl File {
     /// The line on which each node that was read starts, by [`NodeId::index`]. It parses the tree
     /// again, so ask once.
     pub fn lines(&self) -> Result<Vec<usize>> {
-        let range = self.framing()?.and_then(|framing| framing.tree.clone());
-        let Some((source, range)) = self.source.as_ref().zip(range) else { return Ok(Vec::new()) };
-        source
-            .slice(0..range.end as u64)
-            .with_bytes(|head| Tree::lines(&head[range.start..], line_number(head, range.start)))
+        Ok(self.read_tree(Tree::lines)?.unwrap_or_default())
     }
 
     /// The tree, if it has been parsed without an error.

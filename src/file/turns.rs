@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::ErrorKind::NotFound;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use crate::storage::Revision;
 use crate::sys::ByteLock;
 use crate::{ErrorKind, Result};
 
@@ -65,8 +66,8 @@ impl Locked {
             lock.take(&file);
             let locked = Self { file, lock };
             // Whoever had the lock may have put another file in this one's place.
-            let own = locked.file.metadata()?;
-            if path.metadata().is_ok_and(|now| (now.dev(), now.ino()) == (own.dev(), own.ino())) {
+            let own = Revision::from(&locked.file.metadata()?);
+            if path.metadata().is_ok_and(|now| own.is_of(&now)) {
                 return expect_no_appender(&locked.file).map(|()| Some(locked));
             }
         }

@@ -20,16 +20,22 @@ pub(crate) fn has_coordinates(tree: &Tree, node: NodeId) -> bool {
 
 /// Each imported image that has a header, and that header.
 pub(crate) fn imported_images(file: &File) -> Result<Vec<(NodeId, NodeId)>> {
+    images_among(file, |_| true)
+}
+
+/// Telling an image from a table opens its array, so only those that are wanted are looked at.
+fn images_among(file: &File, is_wanted: impl Fn(&NodeId) -> bool) -> Result<Vec<(NodeId, NodeId)>> {
     let tree = file.tree()?;
     let hdus = layout(tree)?.and_then(|fits| tree.get(fits, "hdus"));
-    let image = |item| Entry::of_data(file, data_of(file, item).ok()??).ok()?.data;
+    let image =
+        |item| Entry::of_data(file, data_of(file, item).ok()?.filter(&is_wanted)?).ok()?.data;
     let pair = |&item| Some((image(item)?, tree.get(item, "header")?));
     Ok(hdus.map_or(&[][..], |hdus| tree.items(hdus)).iter().filter_map(pair).collect())
 }
 
 /// The header of the array at `node`: that of its HDU, or one beside it, as in a sunpy map.
 pub(crate) fn header_of(file: &File, node: NodeId) -> Result<Option<NodeId>> {
-    let imported = imported_images(file)?.into_iter().find(|&(image, _)| image == node);
+    let imported = images_among(file, |&image| image == node)?.into_iter().next();
     let tree = file.tree()?;
     Ok(imported.map(|(_, header)| header).or_else(|| header_beside(tree, node)))
 }

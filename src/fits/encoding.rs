@@ -20,6 +20,11 @@ const SHIFTED: [(Number, Number, i128); 4] = [
     (Number::Uint64, Number::Int64, 1 << 63),
 ];
 
+/// The `BZERO` or `TZEROn` with which FITS stores an integer type.
+pub(super) fn zero_of(physical: Number) -> i128 {
+    SHIFTED.iter().find(|entry| entry.0 == physical).map_or(0, |entry| entry.2)
+}
+
 /// The bytes that are converted at a time: they stay in the cache, and their buffers in the heap.
 pub(super) const STEP: usize = 32 << 10;
 

@@ -37,8 +37,6 @@ pub use input::Input;
 pub(crate) use plain::without_tiles;
 pub(crate) use scan::SIGNATURE;
 
-use crate::{ErrorKind, Result};
-
 /// The version of the layout under `fits`. Earlier ones are read too.
 pub const LAYOUT_VERSION: i128 = 2;
 /// The most cards that one header may have.
@@ -70,13 +68,6 @@ impl Observer for Vec<String> {
 /// The bytes that fill the last record after `size` bytes.
 fn padding_size(size: u64) -> usize {
     (RECORD - (size % RECORD as u64) as usize) % RECORD
-}
-
-/// A buffer whose size follows the input.
-fn zeroed<T: bytemuck::Pod>(count: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(count).map_err(|()| {
-        ErrorKind::OutOfMemory.because(format_args!("there is no memory for {count} numbers"))
-    })
 }
 
 /// Bytes as text in which each is the character of its number, so that any of them come back.

@@ -159,7 +159,7 @@ impl<'a> Batch<'a> {
         if range.end > self.source.len() {
             return Err(ErrorKind::Truncated.because("the HDU has fewer bytes than it declares"));
         }
-        let mut bytes = super::zeroed((range.end - range.start) as usize)?;
+        let mut bytes = crate::room::zeroed((range.end - range.start) as usize)?;
         match &self.held {
             Some(held) => held.copy(range.start, &mut bytes),
             None => self.source.read_into(range.start, &mut bytes)?,

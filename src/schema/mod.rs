@@ -21,8 +21,6 @@ use crate::{Error, ErrorKind, Result};
 
 /// What all tags of the standard start with.
 pub const TAG_PREFIX: &str = crate::tree::ASDF_PREFIX;
-/// The tag of a new file's root.
-pub const ROOT_TAG: &str = "tag:stsci.edu:asdf/core/asdf-1.1.0";
 
 /// Whether `node` carries a 1.x version of the standard's tag `name`, such as `core/ndarray`.
 pub fn has_tag(tree: &Tree, node: NodeId, name: &str) -> bool {

@@ -2,22 +2,14 @@
 
 use std::fs;
 use std::io::ErrorKind::UnexpectedEof;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
 
-use super::{RangeReader, Request};
+use super::{RangeReader, Request, Revision};
 use crate::sys::{self, Mapping};
 use crate::{Error, ErrorKind, Result};
-
-/// A file's device and inode.
-pub(super) type Identity = (u64, u64);
-
-pub(super) fn identity(metadata: &fs::Metadata) -> Identity {
-    (metadata.dev(), metadata.ino())
-}
 
 #[cold]
 pub(crate) fn changed() -> Error {
@@ -26,25 +18,14 @@ pub(crate) fn changed() -> Error {
 
 /// What a file was like when it was opened.
 struct Stamp {
-    identity: Identity,
-    size: u64,
-    modified: Option<SystemTime>,
+    revision: Revision,
     /// Its last bytes. They outlast an append, but hardly any other write.
     tail: [u8; 16],
 }
 
 impl Stamp {
     fn of(file: &fs::File, metadata: &fs::Metadata) -> Result<Self> {
-        let (identity, size, modified) =
-            (identity(metadata), metadata.len(), metadata.modified().ok());
-        Ok(Self { identity, size, modified, tail: tail_at(file, size)? })
-    }
-
-    /// Whether `now` shows a write other than an append. Another file at the path shows nothing.
-    fn is_outdated(&self, now: &fs::Metadata) -> bool {
-        identity(now) == self.identity
-            && (now.len() < self.size
-                || now.len() == self.size && now.modified().ok() != self.modified)
+        Ok(Self { revision: metadata.into(), tail: tail_at(file, metadata.len())? })
     }
 }
 
@@ -112,7 +93,8 @@ impl Mapped {
             Route::Descriptor(file) => file.metadata(),
             Route::None => return,
         };
-        if now.is_ok_and(|now| self.stamp.is_outdated(&now)) && !self.mapping.is_detached() {
+        if now.is_ok_and(|now| self.stamp.revision.is_outdated(&now)) && !self.mapping.is_detached()
+        {
             self.has_changed.store(true, Relaxed);
         }
     }
@@ -144,7 +126,7 @@ impl Mapped {
     /// The file, opened with `flags` if it is known by its path and is still there.
     pub fn reopen(&self, flags: i32) -> Option<fs::File> {
         use std::os::unix::fs::OpenOptionsExt;
-        let is_same = |now: fs::Metadata| identity(&now) == self.stamp.identity;
+        let is_same = |now: fs::Metadata| self.stamp.revision.is_of(&now);
         let file = match &self.route {
             _ if self.mapping.is_detached() => None,
             // Opening something else, such as a pipe, could block.
@@ -159,10 +141,10 @@ impl Mapped {
 
     /// Makes the bytes independent of `target`, which is about to be written in place.
     pub fn release(&self, target: &fs::Metadata) -> Result<()> {
-        if identity(target) != self.stamp.identity || self.mapping.is_detached() {
+        if !self.stamp.revision.is_of(target) || self.mapping.is_detached() {
             return Ok(());
         }
-        if target.len() < self.stamp.size {
+        if target.len() < self.stamp.revision.size {
             let cause = "the open file was cut short from outside; write to it by path instead";
             return Err(ErrorKind::Truncated.because(cause));
         }
@@ -186,16 +168,16 @@ impl Unmapped {
 
 impl RangeReader for Unmapped {
     fn size(&self) -> u64 {
-        self.stamp.size.saturating_sub(self.offset)
+        self.stamp.revision.size.saturating_sub(self.offset)
     }
 
     fn read_ranges(&self, requests: &mut [Request<'_>]) -> Result<()> {
         let read = |(offset, out): &mut Request| read_at(&self.file, out, self.offset + *offset);
         requests.iter_mut().try_for_each(read)?;
         let now = self.file.metadata()?;
-        let is_rewritten = self.stamp.is_outdated(&now)
-            || now.len() > self.stamp.size
-                && tail_at(&self.file, self.stamp.size)? != self.stamp.tail;
+        let is_rewritten = self.stamp.revision.is_outdated(&now)
+            || now.len() > self.stamp.revision.size
+                && tail_at(&self.file, self.stamp.revision.size)? != self.stamp.tail;
         if is_rewritten { Err(changed()) } else { Ok(()) }
     }
 

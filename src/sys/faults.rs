@@ -1,8 +1,8 @@
 //! Survives the `SIGBUS` that reading a mapped file raises when it was cut short or its disk fails.
 //!
 //! The handler acts only on a thread that is inside [`guarded`] or [`guard_until_told`], and only
-//! on the mappings named there: it puts a page of zeros in place and marks the mapping, so that the read ends and is
-//! then reported. Every other signal goes to whoever had it before.
+//! on the mappings named there: it puts a page of zeros in place and marks the mapping, so that the
+//! read ends and is then reported. Every other signal goes to whoever had it before.
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};

@@ -2,6 +2,7 @@
 //!
 //! One model serves the standard's tables, astropy's, arrays of records, mappings of arrays, and
 //! FITS tables. Each column is a lazy [`Array`](crate::Array), so opening a table reads no block.
+//! A FITS table with logical, ragged or ASCII columns is first surveyed once.
 //!
 //! ```
 //! use asdf::table::{Column, Table};

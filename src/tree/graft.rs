@@ -66,7 +66,7 @@ impl Tree {
     }
 
     /// Replaces all that is written in a container.
-    fn refill(&mut self, container: NodeId, children: &[NodeId]) {
+    pub(super) fn refill(&mut self, container: NodeId, children: &[NodeId]) {
         let former: Vec<_> = self.children(container).collect();
         // The brackets of an empty container are no choice of style.
         if former.is_empty() && children.iter().any(|&child| self.kind(child) != Kind::Scalar) {

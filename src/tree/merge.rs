@@ -219,14 +219,6 @@ impl Tree {
         }
         let children: Vec<_> =
             self.entries(mapping).iter().flat_map(|&(key, value)| [key, value]).collect();
-        let former: Vec<_> = self.children(mapping).collect();
-        former.into_iter().for_each(|child| self.release(mapping, child));
-        if let Some(view) = self.view_mut(mapping) {
-            *view = Default::default();
-        }
-        self.fill(mapping, &children);
-        for (at, &child) in children.iter().enumerate() {
-            self.adopt(mapping, at / 2, child);
-        }
+        self.refill(mapping, &children);
     }
 }

@@ -208,7 +208,7 @@ impl Tree {
         path: &str,
         value: NodeId,
     ) -> Result<Option<NodeId>> {
-        // The usual case, a single key, cannot fail.
+        // The usual case, a single key, has no steps to check first.
         let mut steps = Steps(path);
         if let (Some(Some(step @ Step::Bare(_))), None) = (steps.next(), steps.next())
             && step.is_settable()

@@ -5,9 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
-use crate::tree::{Kind, NodeId, Scalar, Tree};
-
-const YAML: &str = "tag:yaml.org,2002:";
+use crate::tree::{Kind, NodeId, Scalar, Tree, YAML_PREFIX};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Value<'a> {
@@ -44,14 +42,14 @@ impl Value<'_> {
             Self::Sequence => "seq",
             Self::Mapping => "map",
         };
-        [YAML, name].concat()
+        [YAML_PREFIX, name].concat()
     }
 }
 
 /// The node's tag, unless it is one of YAML's own.
 #[inline]
 pub(super) fn own_tag(tree: &Tree, node: NodeId) -> Option<&str> {
-    tree.tag(node).filter(|tag| !tag.starts_with(YAML) && *tag != "!")
+    tree.tag(node).filter(|tag| !tag.starts_with(YAML_PREFIX) && *tag != "!")
 }
 
 #[inline]
@@ -79,7 +77,7 @@ pub(super) fn of(tree: &Tree, node: NodeId) -> Value<'_> {
 
 /// Whether the node is a mapping that is written as a sequence of pairs.
 fn is_ordered(tree: &Tree, node: NodeId) -> bool {
-    tree.tag(node).and_then(|tag| tag.strip_prefix(YAML)) == Some("omap")
+    tree.tag(node).and_then(|tag| tag.strip_prefix(YAML_PREFIX)) == Some("omap")
 }
 
 /// The keys and values of a [`Value::Mapping`].

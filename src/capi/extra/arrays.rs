@@ -32,6 +32,21 @@ pub fn reported(file: Ref<asdf_file_t>, body: impl FnOnce() -> Result<Fit>) -> a
     })
 }
 
+/// As [`reported`], but only a place that is outside gives `OUT_OF_BOUNDS`.
+pub fn reported_strictly(
+    file: &asdf_file_t,
+    body: impl FnOnce() -> Result<Fit>,
+) -> asdf_ndarray_err_t {
+    guard(|| match body().inspect_err(|error| file.diagnostics.record(error)) {
+        Ok(fit) => fit.into(),
+        Err(error) => match error.kind() {
+            ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
+            ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
+            _ => ASDF_NDARRAY_ERR_INVAL,
+        },
+    })
+}
+
 /// Runs `work` on the array that the struct now describes, and gives its status.
 ///
 /// # Safety

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::arrays::{bytes, with_array};
+use super::arrays::{bytes, reported_strictly, with_array};
 use crate::angle::Angle;
 use crate::capi::core::ndarray::read::{deliver, invalid, target};
 use crate::capi::diagnostics::required;
@@ -11,7 +11,7 @@ use crate::capi::pointers::{Out, Ref, Text, null_argument, put, slice};
 use crate::capi::types::asdf_ndarray_err_t::*;
 use crate::capi::types::*;
 use crate::cutout::{Cutter, Image};
-use crate::ndarray::{Number, element_count};
+use crate::ndarray::{Fit, Number, element_count};
 use crate::{ErrorKind, Result};
 
 /// A stamp to cut, and the pixels that it got.
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn asdfx_cutouts(
     count: usize,
 ) -> asdf_ndarray_err_t {
     let Some(file) = required(file, "file") else { return ASDF_NDARRAY_ERR_INVAL };
-    guard(|| {
+    reported_strictly(file, || {
         // SAFETY: the pointer is not null, and the caller vouches for the items and their paths.
         let outcome = unsafe {
             match (stamps.is_null(), count) {
@@ -95,12 +95,7 @@ pub unsafe extern "C" fn asdfx_cutouts(
                 _ => cut(file, [image, wcs], std::slice::from_raw_parts_mut(stamps, count)),
             }
         };
-        match outcome.inspect_err(|error| file.diagnostics.record(error)).map_err(|it| it.kind()) {
-            Ok(()) => ASDF_NDARRAY_OK,
-            Err(ErrorKind::OutOfBounds) => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
-            Err(ErrorKind::OutOfMemory) => ASDF_NDARRAY_ERR_OOM,
-            Err(_) => ASDF_NDARRAY_ERR_INVAL,
-        }
+        outcome.map(|()| Fit::InRange)
     })
 }
 

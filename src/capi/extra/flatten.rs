@@ -182,7 +182,7 @@ pub extern "C" fn asdfx_flatten(
     out: Out<*mut asdfx_flat_t>,
 ) -> asdf_value_err_t {
     deliver(file, out, |file| {
-        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
+        let (tree, path) = (file.tree()?, path.named("path")?);
         tree.lookup(tree.root(), path)
             .map(|top| Flattening::run(file, top)?.hand_over())
             .transpose()
@@ -212,7 +212,7 @@ pub extern "C" fn asdfx_flatten_path(
     out: Out<*mut asdfx_flat_t>,
 ) -> asdf_value_err_t {
     deliver(file, out, |file| {
-        let (tree, path) = (file.tree()?, path.str().ok_or_else(|| null_argument("path"))?);
+        let (tree, path) = (file.tree()?, path.named("path")?);
         let Ok(steps) = split_path(path) else { return Ok(None) };
         let mut node = Some(tree.root());
         let mut describe = |own: &mut Tree, step: &str| {

@@ -136,7 +136,7 @@ pub unsafe extern "C" fn asdfx_writer_write_tile(
     // each of the array's axes.
     unsafe {
         give(writer, (data, size), |writer, file, bytes| {
-            let path = path.str().ok_or_else(|| null_argument("path"))?;
+            let path = path.named("path")?;
             let array = file.array(path)?;
             let axes = |items, name| {
                 slice(items, array.form.shape.len()).ok_or_else(|| null_argument(name))

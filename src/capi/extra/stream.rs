@@ -45,7 +45,7 @@ pub unsafe extern "C" fn asdfx_set_streamed(
 pub extern "C" fn asdfx_stream_open(filename: Text, path: Text) -> Owned<asdfx_stream_t> {
     let open = || {
         let filename = filename.path().ok_or_else(|| null_argument("filename"))?;
-        let appender = Appender::open(filename, path.str().ok_or_else(|| null_argument("path"))?)?;
+        let appender = Appender::open(filename, path.named("path")?)?;
         Ok(Box::new(asdfx_stream_t { appender }))
     };
     guard(|| recorded(None, open()))

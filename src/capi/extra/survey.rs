@@ -19,7 +19,7 @@ use crate::tree::{Ink, Patterns, Scalar, Search};
 pub extern "C" fn asdfx_info(file: Ref<asdf_file_t>, path: Text, depth: usize) -> *mut c_char {
     let draw = || {
         let file = file.ok_or_else(|| null_argument("file"))?.file()?;
-        let (path, mut text) = (path.str().ok_or_else(|| null_argument("path"))?, Vec::new());
+        let (path, mut text) = (path.named("path")?, Vec::new());
         let name = if path.is_empty() { "root" } else { path };
         let levels = if depth == 0 { usize::MAX } else { depth };
         file.tree()?.draw(file.node(path)?, name, levels, Ink::default(), &mut text)?;

@@ -6,11 +6,10 @@ use std::ptr::null;
 use std::sync::{Mutex, PoisonError};
 
 use crate::Result;
-use crate::capi::diagnostics::{recorded, required};
+use crate::capi::diagnostics::{c_text, recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Out, Owned, Ref, Text, null_argument, put, slice};
 use crate::capi::types::asdf_file_t;
-use crate::log::printable;
 use crate::validate::{Options, Problem, Schemas};
 
 /// Schemas, which are compiled as files need them. Threads that share it take turns.
@@ -92,7 +91,7 @@ pub extern "C" fn asdfx_validate(
         }?;
         let mut texts = Vec::new();
         let mut keep = |text: &str| {
-            texts.push(CString::new(&*printable(text, &[])).unwrap_or_default());
+            texts.push(c_text(text));
             texts.last().map_or(null(), |text| text.as_ptr())
         };
         let mut convert = |Problem { path, line, schema, message, count }: &Problem| {

@@ -103,9 +103,7 @@ pub unsafe extern "C" fn asdfx_ndarray_field(
     out: Out<*mut asdf_ndarray_t>,
 ) -> asdf_ndarray_err_t {
     // SAFETY: C vouches for its array.
-    unsafe {
-        derive(ndarray, out, |array| array.field(name.str().ok_or_else(|| null_argument("name"))?))
-    }
+    unsafe { derive(ndarray, out, |array| array.field(name.named("name")?)) }
 }
 
 /// As `asdfx_ndarray_field`, by the field's place among `datatype.fields`.

@@ -174,10 +174,10 @@ impl asdf_value_t {
     }
 
     /// Checks that this node may be changed.
-    pub(crate) fn check_unlocked(&self) -> Outcome<&Tree> {
+    pub(crate) fn check_unlocked(&self) -> Outcome<()> {
         let tree = self.file.tree().ok_or(ASDF_VALUE_ERR_TYPE_MISMATCH)?;
         let is_locked = self.file.is_read_only && top(tree, self.node) == tree.root();
-        if is_locked { Err(read_only(&self.file)) } else { Ok(tree) }
+        if is_locked { Err(read_only(&self.file)) } else { Ok(()) }
     }
 
     /// Checks that this is a container of `kind`.
@@ -195,7 +195,7 @@ impl asdf_value_t {
     /// Checks that this is a container of `kind` that may be changed.
     pub(super) fn check_editable(&self, kind: Kind) -> Outcome<()> {
         self.check_kind(kind)?;
-        self.check_unlocked().map(drop)
+        self.check_unlocked()
     }
 
     /// Makes a node of `item`, and has `put` give it to this container under a key of `key_bytes`.

@@ -31,7 +31,7 @@ pub struct Args {
     /// Also print these percentiles, as numpy gives them, such as 0.5,50,99.5
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     percentiles: Vec<f64>,
-    /// Take the percentiles from the histogram: no pixel is read, and they are right to within a bin
+    /// Take the percentiles from the histogram, which may be stored; they are right to within a bin
     #[arg(long, requires = "percentiles")]
     estimate: bool,
     /// Also print the histogram
@@ -65,21 +65,21 @@ impl Args {
             ("finite", found.finite().into()),
             ("non_finite", found.non_finite.into()),
         ];
+        let histogram =
+            (self.estimate || self.histogram).then(|| cube.histogram(scope)).transpose()?;
         if !self.percentiles.is_empty() {
-            let values = if self.estimate {
-                let histogram = cube.histogram(scope)?;
-                self.percentiles
+            let values = match histogram.as_ref().filter(|_| self.estimate) {
+                Some(histogram) => self
+                    .percentiles
                     .iter()
                     .map(|&it| histogram.percentile(it))
-                    .collect::<Result<_>>()?
-            } else {
-                cube.percentiles(scope, &self.percentiles)?
+                    .collect::<Result<_>>()?,
+                None => cube.percentiles(scope, &self.percentiles)?,
             };
             let entries = self.percentiles.iter().zip(values).map(|(&p, v)| (p.into(), v.into()));
             report.push(("percentiles", Mapping::from_iter(entries).into()));
         }
-        if self.histogram {
-            let histogram = cube.histogram(scope)?;
+        if let Some(histogram) = histogram.filter(|_| self.histogram) {
             report.push(("bin_edges", histogram.edges().into()));
             report.push(("histogram", histogram.counts.into()));
         }

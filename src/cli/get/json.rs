@@ -5,7 +5,7 @@ use std::io::Write;
 use asdf::tree::{Kind, Label, NodeId, Tree};
 use asdf::{ErrorKind, Result, Scalar};
 
-use crate::cli::streams::{Out, refusal};
+use crate::cli::streams::{Out, refusal, write_json};
 
 /// The most values that aliases may repeat.
 const REPEATS: usize = 4_000_000;
@@ -91,13 +91,5 @@ pub fn scalar(out: &mut Out, value: Scalar<'_>) -> Result<()> {
 }
 
 fn string(out: &mut Out, text: &str) -> Result<()> {
-    // JSON lets the control characters from DEL on stand bare, but terminals obey some.
-    for character in serde_json::Value::from(text).to_string().chars() {
-        if character.is_control() {
-            write!(out, "\\u{:04x}", u32::from(character))?;
-        } else {
-            out.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())?;
-        }
-    }
-    Ok(())
+    write_json(out, &text.into())
 }

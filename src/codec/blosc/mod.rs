@@ -7,7 +7,8 @@ mod blosclz;
 mod shuffle;
 
 use super::chunks::{Chunk, walk};
-use super::{Codec, lz4, resize, zlib, zstd};
+use super::{Codec, lz4, zlib, zstd};
+use crate::room::resize;
 use crate::storage::Source;
 use crate::{Error, ErrorKind, Result};
 
@@ -125,7 +126,7 @@ pub fn decode(chunk: &[u8], block: usize, out: &mut [u8]) -> Result<()> {
         return header.decode_streams(stored, out);
     };
     let mut shuffled = Vec::new();
-    resize(&mut shuffled, out.len())?;
+    resize(&mut shuffled, out.len(), 0)?;
     header.decode_streams(stored, &mut shuffled)?;
     // What is left after the last whole element is stored as it is.
     let whole = out.len() - out.len() % header.element_size;

@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 
 use super::binary::Code;
-use super::coding::{Coding, Conversion, zero_of};
+use super::coding::{Coding, Conversion};
 use super::outgoing::Outgoing;
 use crate::Result;
 use crate::fits::card::Card;
+use crate::fits::encoding::zero_of;
 use crate::fits::header::Header;
 use crate::fits::value::Value;
 use crate::ndarray::Datatype;

@@ -4,7 +4,7 @@
 
 use super::binary::Code;
 use super::decimal::{self, Spelling};
-use crate::fits::encoding::Encoding;
+use crate::fits::encoding::{Encoding, zero_of};
 use crate::fits::value::Value;
 use crate::ndarray::{Datatype, Number};
 
@@ -71,15 +71,6 @@ pub(super) struct Coding {
     pub conversion: Conversion,
     /// What a missing element is stored as. For text, without the spaces around it.
     pub null: Option<Vec<u8>>,
-}
-
-/// The `TZEROn` with which FITS stores an integer type.
-pub(super) fn zero_of(physical: Number) -> i128 {
-    match physical {
-        Number::Int8 => -128,
-        Number::Uint16 | Number::Uint32 | Number::Uint64 => 1 << (8 * physical.size() - 1),
-        _ => 0,
-    }
 }
 
 impl Coding {
@@ -315,7 +306,7 @@ fn stored_integer(bytes: &[u8]) -> i64 {
 }
 
 #[inline(always)]
-fn stored_real(raw: Number, part: &[u8]) -> f64 {
+pub(in crate::fits) fn stored_real(raw: Number, part: &[u8]) -> f64 {
     match stored_integer(part) {
         number if raw.is_integer() => number as f64,
         bits if part.len() == 4 => f32::from_bits(bits as u32).into(),

@@ -263,6 +263,6 @@ impl<T: Computed> RangeReader for Reader<T> {
     }
 
     fn check(&self) -> Result<()> {
-        self.0.stored().data.slice(0..0).with_bytes(|_| Ok(()))
+        self.0.stored().data.guard(0, || ())
     }
 }

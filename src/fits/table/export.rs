@@ -143,9 +143,8 @@ impl Encoded {
 
     fn rows(&self, first: u64, count: u64) -> Result<Vec<u8>> {
         let row_size = self.row_size() as usize;
-        let no_room = |()| ErrorKind::OutOfMemory.because("no room for one row");
         let size = row_size.saturating_mul(count as usize);
-        let mut rows = bytemuck::allocation::try_zeroed_vec(size).map_err(no_room)?;
+        let mut rows = crate::room::zeroed(size)?;
         let (mut offset, mut heap) = (0, 0);
         for column in self.columns.iter().filter(|column| self.width(column) > 0) {
             let cells = match &column.ragged {

@@ -17,6 +17,7 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
+pub(super) use coding::stored_real;
 use digest::digest;
 pub(super) use export::Encoded;
 use physical::Physical;

@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
-use super::{Keywords, rice, zeroed};
+use super::{Keywords, rice};
 use crate::fits::value::printable;
+use crate::room::zeroed;
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,13 +18,15 @@ use multiversion::multiversion;
 use quantize::{Dither, Quantized};
 pub(super) use reader::Tiles;
 
+use super::MAX_TILE_PIXELS;
 use super::encoding::Encoding;
 use super::header::Header;
 use super::structure::Structure;
 use super::table::binary::{BinaryTable, Code, Field};
+use super::table::stored_real;
 use super::value::Value;
-use super::{MAX_TILE_PIXELS, zeroed};
 use crate::ndarray::{Array, ByteOrder, Element, Form, MAX_DIMENSIONS, Number, element_count};
+use crate::room::zeroed;
 use crate::{ErrorKind, Result};
 
 /// What the header says of a compressed image. Its table has a row for every tile.
@@ -74,17 +76,9 @@ impl Setting {
     }
 
     fn in_row(&self, row: &[u8]) -> f64 {
-        let (cell, number) = match self {
-            Self::Shared(value) => return *value,
-            Self::Column(place, number) => (&row[place.clone()], *number),
-        };
-        let bits = cell.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        match number {
-            Number::Float64 => f64::from_bits(bits),
-            Number::Float32 => f32::from_bits(bits as u32).into(),
-            Number::Int16 => (bits as i16).into(),
-            Number::Int32 => (bits as i32).into(),
-            _ => bits as i64 as f64,
+        match self {
+            Self::Shared(value) => *value,
+            Self::Column(place, number) => stored_real(*number, &row[place.clone()]),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use multiversion::multiversion;
 
-use super::{Keywords, zeroed};
+use super::Keywords;
 use crate::Result;
 use crate::ndarray::Number;
+use crate::room::zeroed;
 
 /// With `SUBTRACTIVE_DITHER_2`, the integer of a pixel that was exactly zero.
 const EXACT_ZERO: i32 = -2_147_483_646;

@@ -46,9 +46,7 @@ pub(super) fn to_sky(
     let mut to_native = projection.to_sky();
     if projection.theta0() != 90.0 || code == "XPH" {
         // The rotation gives longitudes from 0 to 360, and these planes are cut at 180.
-        let wrap = Transform::pointwise(1, 1, |angle: &[f64], out: &mut [f64]| {
-            out[0] = if angle[0] > 180.0 { angle[0] - 360.0 } else { angle[0] };
-        });
+        let wrap = Transform::unary(|angle| if angle > 180.0 { angle - 360.0 } else { angle });
         let back = wrap.beside(&Transform::identity(1))?;
         to_native = to_native.then(&Transform::identity(2).with_inverse(&back))?;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::schema::invalid;
+use crate::schema::{invalid, real};
 use crate::tree::{NodeId, Scalar, Tree};
 use crate::{Error, Result};
 
@@ -46,12 +46,7 @@ impl<'a> Keywords<'a> {
 
     pub fn number(&self, name: &str) -> Result<Option<f64>> {
         let read = |&node: &NodeId| {
-            let value = match self.tree.scalar(node) {
-                Some(Scalar::Int(value)) => Some(value as f64),
-                Some(Scalar::Float(value)) => Some(value),
-                Some(Scalar::Float32(value)) => Some(value.into()),
-                _ => self.text(name).parse().ok(),
-            };
+            let value = real(self.tree, node).ok().or_else(|| self.text(name).parse().ok());
             (value.filter(|value| value.is_finite()))
                 .ok_or_else(|| invalid(self.tree, node, "expected a finite number"))
         };

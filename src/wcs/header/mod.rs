@@ -161,10 +161,7 @@ fn to_world(
 }
 
 fn logarithmic(reference: f64) -> Transform {
-    let each = |map: fn(f64) -> f64| {
-        Transform::pointwise(1, 1, move |value: &[f64], out: &mut [f64]| {
-            out[0] = reference * map(value[0] / reference);
-        })
-    };
+    let each =
+        |map: fn(f64) -> f64| Transform::unary(move |value| reference * map(value / reference));
     each(f64::exp).with_inverse(&each(f64::ln))
 }

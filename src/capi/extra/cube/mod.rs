@@ -7,6 +7,8 @@ use std::ffi::{CString, c_char};
 use std::ptr;
 use std::sync::Arc;
 
+use super::arrays::reported_strictly;
+use crate::Result;
 use crate::capi::core::datatype::scalar_type_of;
 use crate::capi::core::ndarray::read::invalid;
 use crate::capi::diagnostics::required;
@@ -17,7 +19,6 @@ use crate::capi::types::*;
 use crate::cube::{Cube, Role};
 use crate::log::{Level, printable};
 use crate::ndarray::Fit;
-use crate::{ErrorKind, Result};
 
 /// An image cube of an open file. Any number of threads may read it at once.
 pub struct asdfx_cube_t {
@@ -98,14 +99,7 @@ fn with_cube(
     work: impl FnOnce(&Cube) -> Result<Fit>,
 ) -> asdf_ndarray_err_t {
     let Some(handle) = required(handle, "cube") else { return ASDF_NDARRAY_ERR_INVAL };
-    guard(|| match work(&handle.cube).inspect_err(|error| handle.file.diagnostics.record(error)) {
-        Ok(fit) => fit.into(),
-        Err(error) => match error.kind() {
-            ErrorKind::OutOfBounds => ASDF_NDARRAY_ERR_OUT_OF_BOUNDS,
-            ErrorKind::OutOfMemory => ASDF_NDARRAY_ERR_OOM,
-            _ => ASDF_NDARRAY_ERR_INVAL,
-        },
-    })
+    reported_strictly(&handle.file, || work(&handle.cube))
 }
 
 /// Opens the array at `path` as a cube, or gives NULL. Close it with `asdfx_cube_close`.

@@ -60,7 +60,7 @@ fn struct_of(array: Array, file: &asdf_file_t) -> Result<*mut asdf_ndarray_t> {
 
 impl asdfx_table_t {
     fn open(file: &asdf_file_t, path: Text) -> Result<Self> {
-        let table = Table::open(file.file()?, path.str().ok_or_else(|| null_argument("path"))?)?;
+        let table = Table::open(file.file()?, path.named("path")?)?;
         let (columns, texts, arrays) = Default::default();
         let mut this = Self { table: Table::default(), columns, texts, arrays, file: file.share() };
         for Column { heading, values, offsets } in table.columns() {
@@ -94,7 +94,7 @@ impl asdfx_table_t {
     }
 
     fn position(&self, name: Text) -> Result<usize> {
-        self.table.position(name.str().ok_or_else(|| null_argument("name"))?)
+        self.table.position(name.named("name")?)
     }
 }
 

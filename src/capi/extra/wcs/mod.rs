@@ -7,11 +7,10 @@ use std::ptr;
 
 use crate::Result;
 use crate::capi::core::ndarray::read::invalid;
-use crate::capi::diagnostics::{recorded, required};
+use crate::capi::diagnostics::{c_text, recorded, required};
 use crate::capi::ffi::guard;
 use crate::capi::pointers::{Owned, Ref, Text, null_argument};
 use crate::capi::types::*;
-use crate::log::printable;
 use crate::wcs::{Axis, AxisKind, Wcs};
 
 /// A world coordinate system. Any number of threads may use it at once.
@@ -93,7 +92,7 @@ impl asdfx_wcs_t {
         let dependence = wcs.forward(false)?.dependence();
         let mut texts = Vec::new();
         let mut text = |text: &str| {
-            texts.push(CString::new(&*printable(text, &[])).unwrap_or_default());
+            texts.push(c_text(text));
             texts[texts.len() - 1].as_ptr()
         };
         let (mut all_axes, mut frames) = (Vec::new(), Vec::new());
