@@ -1,6 +1,7 @@
 """Stamps, held to roman_datamodels, gwcs and astropy."""
 
 import csv
+import hashlib
 import io
 import shutil
 from pathlib import Path
@@ -214,6 +215,16 @@ def test_the_rest_of_the_image_is_not_read_and_so_not_vouched_for(program, tmp_p
     program("verify-checksums", path, status=1)
     program("cutout", path, "stamp.asdf", *at(tangent(), 12, 7), "--size=5")
     assert bytes(16) + b"A" * 25 in (tmp_path / "stamp.asdf").read_bytes()
+
+
+def test_a_block_that_is_copied_keeps_its_checksum(program, tmp_path):
+    path = tmp_path / "in.asdf"
+    tree = {"data": np.zeros((30, 40)), "other": np.full(99, 65, "u1"), "wcs": tangent()}
+    asdf.AsdfFile(tree).write_to(path)
+    path.write_bytes(path.read_bytes().replace(b"A" * 99, b"A" * 98 + b"B"))
+    program("cutout", path, "stamp.asdf", *at(tangent(), 12, 7), "--size=5")
+    assert hashlib.md5(b"A" * 99).digest() + b"A" * 98 in (tmp_path / "stamp.asdf").read_bytes()
+    program("verify-checksums", "stamp.asdf", status=1)
 
 
 def test_refusals_write_nothing(roman, program, tmp_path):

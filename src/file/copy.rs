@@ -19,7 +19,7 @@ impl File {
     ) -> Result<(Self, HashMap<NodeId, NodeId>)> {
         let (mut copy, from) = (Self::from_bytes(self.head(None)?), self.tree()?);
         // Checking a part takes a pass over its whole block, so the parts get no checksum instead.
-        (copy.options.ignore_checksums, copy.options.checksums) = (true, false);
+        copy.options.ignore_checksums = true;
         copy.adopt_numbered_blocks(self, from.root())?;
         let tree = copy.tree_mut()?;
         tree.reserve_copy(Some(from), from.root())?;
@@ -41,6 +41,8 @@ impl File {
                 (None, None) => {}
             }
         }
+        // What is stored whole is checked as in any other write.
+        copy.options.ignore_checksums = false;
         Ok((copy, nodes.into_iter().collect()))
     }
 
