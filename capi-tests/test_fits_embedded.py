@@ -254,6 +254,19 @@ def test_a_save_does_not_vouch_for_a_damaged_hdu(program, product):
         assert "HDU 1 fails its DATASUM" in program(*words, status=1).stderr
 
 
+@pytest.mark.parametrize("blank", ["", "0"])
+def test_a_blank_datasum_does_not_excuse_a_wrong_checksum(blank, program, product):
+    with fits.open(product) as hdus:
+        hdus[1].header["DATASUM"] = blank
+        hdus[1].add_checksum(override_datasum=True)
+        hdus.writeto(product.parent / "summed.fits")
+    assert fits.getval(product.parent / "summed.fits", "DATASUM", 1) == blank
+    content = (product.parent / "summed.fits").read_bytes()
+    product.write_bytes(content.replace(SCI[5].astype(">f4").tobytes(), bytes(200), 1))
+    assert "HDU 1 fails" in program("verify-checksums", product, status=1).stderr
+    assert "HDU 1 fails" in program("rewrite", product, "out.asdf", status=1).stderr
+
+
 def test_python_is_told_what_to_do_with_a_plain_fits_file():
     with pytest.raises(libasdf.Error, match="no ASDF tree in it; `asdf from-fits`"):
         libasdf.open(CASES / "heap_gap.fits")

@@ -72,10 +72,13 @@ impl Sums {
         data.append(&Self::of(padding));
         let mut all = Self::of(&[&header.to_bytes(), ending].concat());
         all.append(&data);
-        if stated("DATASUM").is_some_and(|sum| sum != Some(data.sum)) {
-            return Some(Failed::Datasum);
-        }
-        (stated("CHECKSUM").is_some() && all.sum != u32::MAX).then_some(Failed::Checksum)
+        let is_wrong = stated("CHECKSUM").is_some() && all.sum != u32::MAX;
+        let fails_data = match stated("DATASUM") {
+            Some(sum) => sum != Some(data.sum),
+            // One that was left blank cannot show that only the header was changed.
+            None => is_wrong && header.get("DATASUM").is_some() && data.sum != 0,
+        };
+        if fails_data { Some(Failed::Datasum) } else { is_wrong.then_some(Failed::Checksum) }
     }
 
     /// As [`Sums::stamp`], but a checksum that had failed stays, so that it goes on failing.
