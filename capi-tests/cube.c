@@ -95,6 +95,7 @@ int main(int argc, char **argv) {
         CHECK(turned && asdfx_cube_info(turned)->axes[1] == 2);
         asdfx_cube_close(turned);
         CHECK(!asdfx_cube_open_as(file, "data", "y,x"));
+        CHECK(!asdfx_cube_open_as(file, "data", "y,x,\xff"));
         check_statistics(cube);
         check_refusals(cube, file);
         asdf_close(file);

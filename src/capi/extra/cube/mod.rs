@@ -65,7 +65,8 @@ pub struct asdfx_cube_info_t {
 impl asdfx_cube_t {
     fn open(file: &asdf_file_t, path: Text, axes: Text) -> Result<Self> {
         let path = path.str().ok_or_else(|| invalid("the cube's path is NULL or not UTF-8"))?;
-        let cube = Cube::open_as(file.file()?, path, axes.str().map(str::parse).transpose()?)?;
+        let roles = axes.bytes().map(|_| axes.named("axes")?.parse()).transpose()?;
+        let cube = Cube::open_as(file.file()?, path, roles)?;
         let reason = cube.fallback_reason().and_then(|reason| {
             file.diagnostics.log(Level::Warn, format_args!("{path}: reading the source: {reason}"));
             CString::new(&*printable(reason, &[])).ok()
