@@ -362,9 +362,11 @@ def test_profiles_statistics_and_previews(name, cube, save, tmp_path):
     assert_allclose([report["mean"], report["stddev"]], [np.nanmean(plane), np.nanstd(plane)])
     black, white = report["percentiles"].values()
     assert_array_equal([black, white], np.nanpercentile(plane, [0.5, 99.5]))
-    rough = yaml.safe_load(cube("stats", name, *words, "--percentiles=0.5", "--estimate").stdout)
+    rough = yaml.safe_load(
+        cube("stats", name, *words, "--percentiles=0.5,99.5", "--estimate").stdout
+    )
     one_bin = (report["max"] - report["min"]) / math.isqrt(plane.size)
-    assert abs(rough["percentiles"][0.5] - black) <= one_bin
+    assert_allclose(list(rough["percentiles"].values()), [black, white], atol=one_bin, rtol=0)
 
     cube("preview", name, "out.png", "--size=100", *words)
     grey, alpha = read_png(tmp_path / "out.png")[::-1].transpose(2, 0, 1)

@@ -101,6 +101,22 @@ def test_both_directions_agree_with_astropy(name, tmp_path):
         assert list(wcs.world_axis_physical_types) == wanted.world_axis_physical_types
 
 
+ONE_AXIS = {name: value for name, value in TPV.items() if name.startswith("PV1")}
+
+
+@pytest.mark.parametrize(
+    ("cards", "spelled_out"),
+    [
+        (sky("TPV", **CD, **ONE_AXIS), sky("TPV", **CD, **ONE_AXIS, PV2_1=1.0)),
+        (sky("TPV", **TPV), sky("TPV", CD1_1=-0.02, CD2_2=0.03, **TPV)),
+    ],
+)
+def test_tpv_with_a_bare_axis_or_without_cd(cards, spelled_out, tmp_path):
+    pixel = np.random.default_rng(1).uniform(0, 40, (2, 20))
+    wanted = WCS(fits.Header(spelled_out)).all_pix2world(*pixel, 0)
+    assert_allclose(compiled(cards, tmp_path).pixel_to_world_values(*pixel), wanted, rtol=1e-11)
+
+
 @pytest.mark.parametrize(
     ("cards", "named"),
     [

@@ -248,3 +248,27 @@ impl fmt::Debug for Block {
         block.field("offset", &offset.flatten()).field("header", &header).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_copy_of_a_lent_block_keeps_its_bytes_checksum_and_padding() {
+        let written = |blocks: Vec<Arc<Block>>| {
+            let (blocks, mut out) =
+                (Vec::from_iter(blocks.into_iter().map(Outgoing::from)), Vec::new());
+            write_all(&mut out, &blocks, true).map(|_| out).unwrap()
+        };
+        for name in ["checksum_conventions", "padded_blocks", "blsc_many_chunks", "streamed_rows"] {
+            let path = format!("{}/tests/data/reports/{name}.asdf", env!("CARGO_MANIFEST_DIR"));
+            let source = Source::from_lent_bytes(std::fs::read(path).unwrap().into());
+            let lent = scan(&source, 0, &DecodeLimits::default()).unwrap().list;
+            assert!(!lent.is_empty(), "{name}");
+            let copies = lent.iter().map(|block| block.owned().unwrap()).collect();
+            let wanted = written(lent);
+            source.revoke();
+            assert_eq!(written(copies), wanted, "{name}");
+        }
+    }
+}

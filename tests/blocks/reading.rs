@@ -152,9 +152,14 @@ fn threads_that_race_on_a_block_see_the_same_bytes() {
                 let range = start..rng.usize(start..=reach.min(start + 30_000));
                 assert!(crate::read(&block, range.clone()).unwrap() == data[range], "{codec:?}");
             }
-            assert_eq!(block.data().unwrap().as_ptr(), block.data().unwrap().as_ptr());
+            block.data().unwrap().as_ptr().addr()
         };
-        std::thread::scope(|scope| (0..6).for_each(|seed| drop(scope.spawn(move || read(seed)))));
+        let addresses = std::thread::scope(|scope| {
+            [0, 1, 2, 3, 4, 5]
+                .map(|seed| scope.spawn(move || read(seed)))
+                .map(|it| it.join().unwrap())
+        });
+        assert_eq!(addresses, [block.data().unwrap().as_ptr().addr(); 6]);
         assert!(block.data().unwrap() == data);
     }
 }
