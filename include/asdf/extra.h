@@ -971,8 +971,8 @@ ASDF_EXPORT asdf_value_err_t asdfx_value_set_tag(asdf_value_t *value, const char
 ASDF_EXPORT
 char *asdfx_value_yaml(asdf_value_t *value);
 
-/// The warnings about versions in the file that are newer than this library, a line each, which the
-/// log also gets. The caller frees the text; NULL if there are none, or on failure.
+/// The warnings about versions in the file that are newer than this library, a line each. The
+/// caller frees the text; NULL if there are none, or on failure.
 ASDF_EXPORT char *asdfx_version_warnings(asdf_file_t *file);
 
 /// Sets `path` to the subtree that `flat` lists. Its array items are places among the `count`

@@ -105,8 +105,8 @@ pub extern "C" fn asdfx_value_yaml(value: Ref<asdf_value_t>) -> *mut c_char {
     guard(|| write().unwrap_or(null_mut()))
 }
 
-/// The warnings about versions in the file that are newer than this library, a line each, which the
-/// log also gets. The caller frees the text; NULL if there are none, or on failure.
+/// The warnings about versions in the file that are newer than this library, a line each. The
+/// caller frees the text; NULL if there are none, or on failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn asdfx_version_warnings(file: Ref<asdf_file_t>) -> *mut c_char {
     let join = || {

@@ -1,6 +1,7 @@
 //! The WCS of a FITS header, as the same transforms that a stored gwcs compiles to.
 //!
 //! It gives what `astropy.wcs` does: pixels count from 0, angles are degrees and spectral axes SI.
+//! `docs/fits-wcs.md` has the two TPV cases that differ.
 
 mod axes;
 mod celestial;
